@@ -1,6 +1,7 @@
 // Bundles the libraries in: one file loads several times faster than a tree of them.
 import { execFileSync } from "node:child_process";
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { build } from "esbuild";
 import { parse } from "yaml";
@@ -16,11 +17,17 @@ const nativeDeflate = {
       importer.includes("write-excel-file") ? { path: resolve("scripts/native-deflate.mjs") } : undefined,
     ),
 };
-/** Keeps each `*.library.ts` out of the command's script, whose whole text is read at every start. */
+/** Heavy, and of no use to most runs. */
+const RARE_PACKAGES = ["zod", "yaml", "execa", "ajv", "graphology", "jstat", "@dagrejs/dagre", "write-excel-file/node"];
+const libraryName = (path) => `${path.replace(/\W+/g, "")}.library`;
+/** Keeps those and each `*.library.ts` out of the command's script, whose whole text is read at every start. */
 const librariesApart = {
   name: "libraries-apart",
-  setup: ({ onResolve }) =>
-    onResolve({ filter: /\.library\.js$/ }, ({ path }) => ({ path: `./${basename(path, ".js")}.cjs`, external: true })),
+  setup({ onResolve }) {
+    const apart = (name) => ({ path: `./${name}.cjs`, external: true });
+    onResolve({ filter: /\.library\.js$/ }, ({ path }) => apart(basename(path, ".js")));
+    onResolve({ filter: new RegExp(`^(${RARE_PACKAGES.join("|")})$`) }, ({ path }) => apart(libraryName(path)));
+  },
 };
 const forNode = {
   ...shared,
@@ -38,9 +45,23 @@ function entries(role) {
 }
 
 /** The shipped rules, parsed, so that a run need not load the YAML parser. */
-function parsedRules() {
-  const rules = readdirSync("rules").map((name) => [name, readFileSync(join("rules", name), "utf8")]);
-  return Object.fromEntries(rules.map(([name, source]) => [name, { source, value: parse(source, { merge: true }) }]));
+function storeRules() {
+  mkdirSync("dist/rules");
+  for (const name of readdirSync("rules")) {
+    const source = readFileSync(join("rules", name), "utf8");
+    writeFileSync(`dist/rules/${name}.json`, JSON.stringify({ source, value: parse(source, { merge: true }) }));
+  }
+}
+
+/** For the page's security policy. Loading Node's cryptography would take a run longer than drawing the page. */
+function storeHash(path) {
+  writeFileSync(`${path}.sha256`, createHash("sha256").update(readFileSync(path)).digest("base64"));
+}
+
+/** esbuild escapes all but regular expressions. Text of one byte a character needs no decoding, and half the memory. */
+function makeAscii(path) {
+  const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  writeFileSync(path, readFileSync(path, "utf8").replace(/[\u0080-\uffff]/g, escaped));
 }
 
 rmSync("dist", { recursive: true, force: true });
@@ -77,11 +98,19 @@ const bundles = await Promise.all([
     // The ES module build of yargs breaks its help in the middle of words.
     alias: { yargs: "./node_modules/yargs/yargs.cjs" },
   }),
-  build({ ...forNode, entryPoints: entries("library"), format: "cjs", outExtension: { ".js": ".cjs" }, minify: true }),
+  build({
+    ...forNode,
+    entryPoints: [...entries("library"), ...RARE_PACKAGES.map((path) => ({ in: path, out: libraryName(path) }))],
+    format: "cjs",
+    outExtension: { ".js": ".cjs" },
+    minify: true,
+  }),
   build({ ...shared, entryPoints: entries("browser"), minify: true, target: "es2022" }),
 ]);
 chmodSync("dist/cli.js", 0o755);
-writeFileSync("dist/rules.json", JSON.stringify(parsedRules()));
+makeAscii("dist/command.cjs");
+storeRules();
+for (const type of ["js", "css"]) storeHash(`dist/report.browser.${type}`);
 writeFileSync(
   "dist/THIRD-PARTY-NOTICES.txt",
   noticesFor(bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs))),

@@ -131,7 +131,7 @@ export async function present(result: Result, flags: OutputFlags, defaultReport?
   if (flags.open) path ??= join(mkdtempSync(join(tmpdir(), "whyslow-")), "report.html");
   if (path === undefined) return undefined;
   // A name that was typed was free when the work began; losing it to another run must not lose the report.
-  path = createNumberedFile(path, (await render()).renderHtml(result, { language }));
+  path = createNumberedFile(path, (await render()).htmlParts(result, { language }));
   announce(text("\nReport: ", "\n报告："), path);
   if (flags.open) await openInBrowser(path);
   return path;

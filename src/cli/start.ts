@@ -14,7 +14,7 @@ const bytecode = `${filename}.${process.version}-${process.platform}-${process.a
 /** The build's bytecode suits only the Node that made it. From 22.8, any other keeps its own after the first run. */
 function loadCommand(): (load: NodeJS.Require, meta: ImportMeta) => void {
   if (existsSync(bytecode)) {
-    return new Script(readFileSync(filename, "utf8"), {
+    return new Script(readFileSync(filename, "latin1"), {
       filename,
       cachedData: readFileSync(bytecode),
     }).runInThisContext();

@@ -72,7 +72,7 @@ export function namedFiles(path: string, options: AdviseOptions = {}): Partial<O
  */
 export async function writeAdvice(report: Report, files: Partial<OutputFiles>): Promise<Partial<OutputFiles>> {
   const renderers = {
-    report: async () => (await import("./render.js")).renderHtml(report),
+    report: async () => (await import("./render.js")).htmlParts(report),
     workbook: async () =>
       (await import("../render/xlsx.js")).renderWorkbook(advisorSheets(wordedReport(report)), report.language),
     tuning: () => renderTuningFile(wordedReport(report)),

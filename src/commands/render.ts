@@ -55,14 +55,19 @@ export function renderMarkdown(result: Result, options: RenderOptions = {}): str
   return out.toString();
 }
 
-/** One self-contained page of at most 10 MB. It names no home folder. */
-export function renderHtml(result: Result, options: RenderOptions = {}): string {
+/** `renderHtml`, in parts. */
+export function htmlParts(result: Result, options: RenderOptions = {}): string[] {
   const language = languageOf(result, options);
   return htmlFile(
     result.kind === "advisor"
       ? { language, ...advisorDocument(withoutHomes(wordedReport(result))) }
       : { language, kind: "page", page: withoutRepeats(pageOf(withoutHomes(result))) },
   );
+}
+
+/** One self-contained page of at most 10 MB. It names no home folder. */
+export function renderHtml(result: Result, options: RenderOptions = {}): string {
+  return htmlParts(result, options).join("");
 }
 
 /** `renderTrace`, in parts. */

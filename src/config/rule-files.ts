@@ -67,8 +67,8 @@ export function builtInRuleFile(name: string): Promise<RuleFile> {
 
 /** The content of such a file. The build has parsed it, which spares a run the YAML parser unless it was edited since. */
 export async function builtInRules(name: string): Promise<unknown> {
-  const parsed = JSON.parse(readFileSync(packageFile("dist", "rules.json"), "utf8"))[name];
-  return parsed?.source === readFileSync(packageFile("rules", name), "utf8")
+  const parsed = JSON.parse(readFileSync(packageFile("dist", "rules", `${name}.json`), "utf8"));
+  return parsed.source === readFileSync(packageFile("rules", name), "utf8")
     ? parsed.value
     : (await builtInRuleFile(name)).value;
 }

@@ -1,15 +1,17 @@
 import { createReadStream } from "node:fs";
-import { type FileHandle, open } from "node:fs/promises";
 import { pipeline } from "node:stream";
+import { setImmediate } from "node:timers/promises";
 import { constants, createGunzip } from "node:zlib";
 import { Gunzip } from "fflate";
 import { Decompress } from "fzstd";
-import { readChunks } from "../io/chunks.js";
+import { type ByteRange, readChunks } from "../io/chunks.js";
 import { fileError } from "../io/files.js";
 import { FileError } from "../model/errors.js";
 import { shellQuote } from "./folder.js";
 
 const CHUNK_BYTES = 1 << 20;
+const CACHED_CHUNK_BYTES = 1 << 17;
+const CHUNKS_PER_TURN = 64;
 /** Real traces unpack to 10 to 40 times their size. */
 const MAX_RATIO = 250;
 /** Below this size, any ratio passes. */
@@ -21,12 +23,6 @@ const PACKED_CHUNK_BYTES = 32 * 1024;
 /** Told how many more bytes of the file on disk have been handled. */
 type OnRead = (bytes: number) => void;
 
-/** Of a file that is not packed; `end` is exclusive. */
-export interface ByteRange {
-  start: number;
-  end: number;
-}
-
 const MAX_ZSTD_WINDOW_BYTES = 32 * 2 ** 20;
 
 export function packingOf(head: Uint8Array): "gzip" | "zstd" | null {
@@ -35,28 +31,25 @@ export function packingOf(head: Uint8Array): "gzip" | "zstd" | null {
   return start.startsWith("1f8b") ? "gzip" : /^(28b52ffd|5.2a4d18)$/.test(start) ? "zstd" : null;
 }
 
+function packingOfFile(path: string): ReturnType<typeof packingOf> {
+  const [head = new Uint8Array()] = readChunks(path, 4);
+  return packingOf(head);
+}
+
 export function checkRatio(path: string, unpacked: number, packed: number): void {
   if (unpacked > Math.max(RATIO_ALLOWANCE_BYTES, MAX_RATIO * packed)) {
     throw new FileError(path, `unpacks to more than the limit of ${MAX_RATIO} times its size`);
   }
 }
 
-/** Reads the next chunk on another thread while the caller works on this one. */
-async function* plainChunks(
-  file: FileHandle,
-  onRead: OnRead,
-  range: ByteRange | undefined,
-): AsyncGenerator<Uint8Array> {
-  const buffers = [Buffer.allocUnsafeSlow(CHUNK_BYTES), Buffer.allocUnsafeSlow(CHUNK_BYTES)];
-  let { start, end } = range ?? { start: 0, end: Number.POSITIVE_INFINITY };
-  let reading = file.read(buffers[0], 0, Math.min(CHUNK_BYTES, end - start), start);
-  for (let turn = 1; ; turn++) {
-    const { buffer, bytesRead } = await reading;
-    if (bytesRead === 0) return;
-    start += bytesRead;
-    reading = file.read(buffers[turn % 2], 0, Math.min(CHUNK_BYTES, end - start), start);
-    yield buffer.subarray(0, bytesRead);
-    onRead(bytesRead);
+/** Reading on another thread would only move the copy there, and leave this core's cache cold. */
+async function* plainChunks(path: string, onRead: OnRead, range?: ByteRange): AsyncGenerator<Uint8Array> {
+  let count = 0;
+  for (const chunk of readChunks(path, CACHED_CHUNK_BYTES, range)) {
+    yield chunk;
+    onRead(chunk.length);
+    // Lets signals and the caller's other work through.
+    if (++count % CHUNKS_PER_TURN === 0) await setImmediate();
   }
 }
 
@@ -82,17 +75,13 @@ export async function* chunksOf(
   onRead: OnRead = () => {},
   range?: ByteRange,
 ): AsyncGenerator<Uint8Array> {
-  let file: FileHandle | undefined;
   try {
-    file = await open(path);
-    const packing = packingOf((await file.read(Buffer.alloc(4), 0, 4, 0)).buffer);
+    const packing = packingOfFile(path);
     if (packing === "zstd") yield* chunksNow(path, onRead);
-    else yield* packing ? gzipChunks(path, onRead) : plainChunks(file, onRead, range);
+    else yield* packing ? gzipChunks(path, onRead) : plainChunks(path, onRead, range);
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     throw code?.startsWith("Z_") ? new FileError(path, `is a damaged gzip file: ${message}`) : fileError(path, error);
-  } finally {
-    await file?.close();
   }
 }
 
@@ -113,8 +102,7 @@ function zstdDecoder(path: string, onData: (chunk: Uint8Array) => void): Decoder
 
 /** Like `chunksOf`, for callers that cannot wait: zlib streams only asynchronously. */
 export function* chunksNow(path: string, onRead: OnRead = () => {}): Generator<Uint8Array> {
-  const [head = new Uint8Array()] = readChunks(path, 4);
-  const packing = packingOf(head);
+  const packing = packingOfFile(path);
   if (!packing) return yield* readChunks(path, CHUNK_BYTES);
   const ready: Uint8Array[] = [];
   let unpacked = 0;

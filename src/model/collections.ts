@@ -24,6 +24,13 @@ export function middleBy<T>(items: readonly T[], sizeOf: (item: T) => number): T
   return items.map((item) => ({ item, size: sizeOf(item) })).sort((a, b) => a.size - b.size)[items.length >> 1].item;
 }
 
+/** A timeline's columns hold a million numbers. */
+function pastNumbers(items: unknown[]): number {
+  let at = 0;
+  while (at < items.length && typeof items[at] === "number") at++;
+  return at;
+}
+
 /** Plain JSON with each string changed. What holds no changed string is shared, not copied. */
 export function mapStrings<T>(value: T, change: (value: string) => string): T {
   if (typeof value === "string") return change(value) as T;
@@ -36,8 +43,7 @@ export function mapStrings<T>(value: T, change: (value: string) => string): T {
     copy[key] = changed;
   };
   if (Array.isArray(value)) {
-    // A timeline's columns hold a million numbers.
-    for (let at = 0; at < value.length; at++) if (typeof value[at] !== "number") visit(at, value[at]);
+    for (let at = pastNumbers(value); at < value.length; at++) visit(at, value[at]);
   } else for (const key in value) visit(key, value[key]);
   return copy as T;
 }

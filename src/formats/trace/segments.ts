@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import type { ByteRange } from "../../io/chunks.js";
 import { onFile } from "../../io/files.js";
-import type { ByteRange } from "../chunks.js";
 
 /** A stretch of a trace, with the text that makes it a trace of its own. */
 export interface Segment extends ByteRange {

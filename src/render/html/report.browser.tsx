@@ -1,9 +1,11 @@
 // The page's script: brings the markup that is already there to life.
 import { hydrate } from "preact";
+import type { Timeline } from "../../model/timeline.js";
 import { App } from "./app.js";
 import type { ReportDocument } from "./document.js";
 
-function start(data: ReportDocument): void {
+function start([data, ...timelines]: [ReportDocument, ...(Timeline | null)[]]): void {
+  if (data.kind === "advisor") for (const [at, detail] of data.details.entries()) detail.timeline = timelines[at];
   hydrate(<App document={data} />, document.getElementById("report") as HTMLElement);
 }
 
