@@ -1,9 +1,9 @@
 // Which kernels communicate, and which call each one serves. The same for every format.
 import { collectiveSchema, DeviceKind } from "../model/events.js";
 import { ruleTest, typeOrName } from "../model/kernel-class.js";
+import { sortTable } from "../model/order.js";
 import type { Profile } from "../model/profile.js";
 import { lowerBound, NONE, rowsWhere } from "../model/table.js";
-import { sortTable } from "./order.js";
 
 /** A collective is described on its host operator and, in newer files, again on its kernel. Keeps one row. */
 function joinCollectives(profile: Profile): void {

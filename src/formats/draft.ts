@@ -13,11 +13,11 @@ import {
   waitSchema,
 } from "../model/events.js";
 import type { KernelRule } from "../model/kernel-class.js";
+import { sortTable, startOrder } from "../model/order.js";
 import type { Profile, RankSource, Vendor } from "../model/profile.js";
 import { Strings } from "../model/strings.js";
 import { createTable, NONE } from "../model/table.js";
 import { findCommunication } from "./communication.js";
-import { sortTable, startOrder } from "./order.js";
 
 export function emptyProfile(source: RankSource, vendor: Vendor): Profile {
   return {
@@ -48,7 +48,8 @@ export function emptyProfile(source: RankSource, vendor: Vendor): Profile {
   };
 }
 
-function nest({ startNs, durationNs, thread, parent, length }: HostEvents, threadCount: number): void {
+/** The events must be sorted. */
+export function nest({ startNs, durationNs, thread, parent, length }: HostEvents, threadCount: number): void {
   const latest = new Int32Array(threadCount).fill(NONE);
   for (let row = 0; row < length; row++) {
     // Rounding lets a child outlast its parent by a little, so its middle decides.
@@ -63,7 +64,7 @@ function nest({ startNs, durationNs, thread, parent, length }: HostEvents, threa
 /** Sorts host and device events by start, mending the columns that point to them, `hostReferences` too. */
 export function sortEvents(draft: Profile, hostReferences: Int32Array[] = []): void {
   const { host, device, waits, handoffs, backward, collectives } = draft;
-  sortTable(hostSchema, host, startOrder(host.startNs, host.durationNs), [
+  sortTable(hostSchema, host, draft.hostFacts ? null : startOrder(host.startNs, host.durationNs), [
     device.launch,
     device.operator,
     waits.call,
@@ -86,7 +87,7 @@ export function finishProfile(draft: Profile, kernelRules: readonly KernelRule[]
   findCommunication(draft);
   sortTable(memorySchema, memory, startOrder(memory.timeNs, memory.timeNs));
   sortTable(frequencySchema, frequencies, startOrder(frequencies.timeNs, frequencies.timeNs));
-  nest(host, draft.threads.length);
+  if (!draft.hostFacts) nest(host, draft.threads.length);
 
   const enqueueOf = new Map<number, number>();
   for (let row = 0; row < handoffs.length; row++) enqueueOf.set(handoffs.to[row], handoffs.from[row]);

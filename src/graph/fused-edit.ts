@@ -28,7 +28,7 @@ export function isLight(facts: Facts): (row: number) => boolean {
 }
 
 /** The outermost operators and calls that launch nothing but absorbed kernels. */
-function launchersOf({ host, device }: Profile, absorbed: readonly number[]): number[] {
+function sparedLaunchers({ host, device }: Profile, absorbed: readonly number[]): number[] {
   const isAbsorbed = new Uint8Array(device.length);
   for (const row of absorbed) isAbsorbed[row] = 1;
   const needed = new Uint8Array(host.length);
@@ -59,6 +59,6 @@ export function fusedEdit({ profile }: Facts, absorbed: readonly number[]): Edit
   const keep = absorbed.map((row) => Math.min(1, Math.max(ABSORBED_SHARE, arithmetic?.[device.detail[row]] || 0)));
   return {
     device: [{ rows: absorbed, keep }],
-    host: [{ rows: launchersOf(profile, absorbed), keep: ABSORBED_SHARE }],
+    host: [{ rows: sparedLaunchers(profile, absorbed), keep: ABSORBED_SHARE }],
   };
 }

@@ -1,11 +1,14 @@
 // Without a graph, order and shapes must stand in for data flow.
+
 import { COMPILED_REGION } from "../dialects/pytorch.js";
+import { maskOf } from "../model/columns.js";
 import { HostKind } from "../model/events.js";
 import { KernelClass } from "../model/kernel-class.js";
 import type { Profile } from "../model/profile.js";
 import { NONE } from "../model/table.js";
 import { elementCount, parseShapes } from "../model/tensors.js";
 import type { Facts } from "../rank/facts.js";
+import { labelsByName } from "../rank/host-rows.js";
 import { kernelClassesOf } from "../rank/kernel-class.js";
 import { isLight } from "./fused-edit.js";
 import { BREAK, findRepeats } from "./repeats.js";
@@ -52,14 +55,13 @@ function flowTest(facts: Facts): (row: number, next: number) => boolean {
 }
 
 /** Marks the host rows within an optimizer's step, whose cure is a fused optimizer, or within compiled code. */
-function settledRows({ host, strings }: Profile): Uint8Array {
-  const isStep = strings.memo((name) => name.startsWith("Optimizer."));
-  const isCompiled = strings.memo((name) => COMPILED_REGION.test(name));
-  const inside = new Uint8Array(host.length);
-  for (let row = 0; row < host.length; row++) {
-    if (isCompiled(host.name[row]) || (host.kind[row] === HostKind.Annotation && isStep(host.name[row])))
-      inside[row] = 1;
-    else if (host.parent[row] !== NONE) inside[row] = inside[host.parent[row]];
+function settledRows(facts: Facts): Uint8Array {
+  const { parent } = facts.profile.host;
+  const isCompiled = (name: string): boolean => COMPILED_REGION.test(name);
+  const inside = labelsByName(facts, ~maskOf(HostKind.Annotation), isCompiled);
+  labelsByName(facts, maskOf(HostKind.Annotation), (name) => isCompiled(name) || name.startsWith("Optimizer."), inside);
+  for (let row = inside.indexOf(1); row >= 0 && row < parent.length; row++) {
+    if (parent[row] !== NONE) inside[row] |= inside[parent[row]];
   }
   return inside;
 }
@@ -70,7 +72,7 @@ export function repeatedSequences(facts: Facts, isExcluded: (name: string) => bo
   const { device, host, strings, streams } = profile;
   const light = isLight(facts);
   const flows = flowTest(facts);
-  const settled = settledRows(profile);
+  const settled = settledRows(facts);
   const isSettled = strings.memo((name) => SETTLED.test(name) || isExcluded(name));
   const isSealed = strings.memo((name) => SETTLED.test(name) || LIBRARY_OPERATOR.test(name));
 

@@ -1,4 +1,5 @@
 // The event tables of a profile. Times are integer nanoseconds from the profile's origin.
+import { maskOf } from "./columns.js";
 import type { Table } from "./table.js";
 
 export const HostKind = {
@@ -45,6 +46,10 @@ export const hostSchema = {
 export type HostEvents = Table<typeof hostSchema>;
 
 export const DeviceKind = { Compute: 0, Communication: 1, Copy: 2, Set: 3 } as const;
+
+/** The two sorts of `DeviceKind`, as masks. */
+export const KERNELS = maskOf(DeviceKind.Compute, DeviceKind.Communication);
+export const MOVES = maskOf(DeviceKind.Copy, DeviceKind.Set);
 
 export function isKernel(kind: number): boolean {
   return kind === DeviceKind.Compute || kind === DeviceKind.Communication;

@@ -138,7 +138,7 @@ export interface Profile {
   threads: { name: string }[];
   streams: { name: string; device: number }[];
   host: HostEvents;
-  /** Where the devices of one process have the same host events: what `Facts.ofHost` has worked out for any of them. */
+  /** Where several devices' profiles share one finished table of host events: what has been worked out from it. */
   hostFacts?: Map<unknown, unknown>;
   device: DeviceEvents;
   /** False where the files hold summaries alone, so that an empty `device` says nothing. */

@@ -1,6 +1,9 @@
 /** An index into a `Strings` table. 0 is the empty string, which also means "not recorded". */
 export type StringId = number;
 
+const PAGE_BITS = 10;
+const PAGE_MASK = 2 ** PAGE_BITS - 1;
+
 /** Each distinct string of a profile, held once. */
 export class Strings {
   private readonly values: string[] = [""];
@@ -25,12 +28,15 @@ export class Strings {
 
   /** Wraps `derive` so that it runs once for each distinct string, however many events carry it. */
   memo<T>(derive: (value: string) => T): (id: StringId) => T {
-    const known: (T | undefined)[] = new Array(this.size);
+    // In pages, since most callers see few of the strings.
+    const pages: (T | undefined)[][] = new Array((this.size >> PAGE_BITS) + 1);
     return (id) => {
-      let result = known[id];
+      pages[id >> PAGE_BITS] ??= new Array(PAGE_MASK + 1);
+      const page = pages[id >> PAGE_BITS];
+      let result = page[id & PAGE_MASK];
       if (result === undefined) {
         result = derive(this.values[id]);
-        known[id] = result;
+        page[id & PAGE_MASK] = result;
       }
       return result;
     };

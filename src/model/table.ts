@@ -94,13 +94,22 @@ export function rowsWhere(length: number, test: (row: number) => boolean): numbe
 }
 
 /** The first index of an ascending column whose value is at least `value`. */
-export function lowerBound(sorted: ArrayLike<number>, value: number): number {
-  let low = 0;
-  let high = sorted.length;
+export function lowerBound(sorted: ArrayLike<number>, value: number, from = 0, to = sorted.length): number {
+  let low = from;
+  let high = to;
   while (low < high) {
     const middle = (low + high) >>> 1;
     if (sorted[middle] < value) low = middle + 1;
     else high = middle;
   }
   return low;
+}
+
+/** The same, quicker where the answer lies at or soon after `near`, as the last one does in a pass in order of time. */
+export function lowerBoundNear(sorted: Float64Array, value: number, near: number): number {
+  if (near > 0 && sorted[near - 1] >= value) return lowerBound(sorted, value, 0, near);
+  const to = Math.min(sorted.length, near + 8);
+  let at = near;
+  while (at < to && sorted[at] < value) at++;
+  return at < to ? at : lowerBound(sorted, value, at);
 }

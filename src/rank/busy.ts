@@ -1,11 +1,12 @@
 import { HostRole } from "../dialects/dialect.js";
 import { deviceDialectOf } from "../dialects/index.js";
-import { DeviceKind, HostKind, isKernel } from "../model/events.js";
+import { maskOf } from "../model/columns.js";
+import { DeviceKind, HostKind, KERNELS, MOVES } from "../model/events.js";
 import type { TimeWindow } from "../model/finding.js";
 import type { Profile } from "../model/profile.js";
 import type { Facts } from "./facts.js";
 import { timeInRole } from "./host-roles.js";
-import { type Intervals, spanOf, subtract, unionOf, unite } from "./intervals.js";
+import { type Intervals, spanOf, subtract, unionOf, unionOfWindows, unite } from "./intervals.js";
 import { hostCollectiveTimeOf } from "./own-pauses.js";
 
 /** When the device is busy, and with what. The host stands in for it in a profile without device events. */
@@ -21,10 +22,9 @@ export interface Busy {
   span: TimeWindow | null;
 }
 
-/** Whether a device row counts in the breakdown. */
-export function countsAsBusy(profile: Profile): (row: number) => boolean {
-  const { kind } = profile.device;
-  return deviceDialectOf(profile).copiesAreBusy ? () => true : (row) => isKernel(kind[row]);
+/** The kinds of device rows that count in the breakdown, as a mask. */
+export function busyKindsOf(profile: Profile): number {
+  return deviceDialectOf(profile).copiesAreBusy ? KERNELS | MOVES : KERNELS;
 }
 
 function layered(compute: Intervals, communication: Intervals, memory: Intervals, span: TimeWindow | null): Busy {
@@ -42,15 +42,16 @@ function layered(compute: Intervals, communication: Intervals, memory: Intervals
 export function busyOf(facts: Facts): Busy {
   const { device, host } = facts.profile;
   if (device.length === 0) {
-    const operators = unionOf(host, (row) => host.kind[row] === HostKind.Operator);
+    const operators = unionOf(host, host.kind, maskOf(HostKind.Operator));
     const compute = subtract(operators, timeInRole(facts, HostRole.DataLoader, HostRole.CollectiveWait));
-    return layered(compute, facts.of(hostCollectiveTimeOf), unionOf(device), null);
+    return layered(compute, facts.of(hostCollectiveTimeOf), unionOfWindows([]), null);
   }
-  const counts = countsAsBusy(facts.profile);
+  const kinds = busyKindsOf(facts.profile);
+  const timeIn = (mask: number): Intervals => unionOf(device, device.kind, mask);
   return layered(
-    unionOf(device, (row) => device.kind[row] === DeviceKind.Compute),
-    unionOf(device, (row) => device.kind[row] === DeviceKind.Communication),
-    unionOf(device, (row) => !isKernel(device.kind[row]) && counts(row)),
-    spanOf(device, counts),
+    timeIn(maskOf(DeviceKind.Compute)),
+    timeIn(maskOf(DeviceKind.Communication)),
+    timeIn(kinds & MOVES),
+    spanOf(device, kinds),
   );
 }

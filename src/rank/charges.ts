@@ -7,7 +7,7 @@ import type { Part } from "../model/totals.js";
 import { sum } from "../stats/descriptive.js";
 import { steadyBreakdownOf } from "./breakdown.js";
 import { busyOf } from "./busy.js";
-import { issuerOf } from "./device-steps.js";
+import { issuersOf } from "./device-steps.js";
 import type { Facts } from "./facts.js";
 import { coveredNs } from "./intervals.js";
 import { kernelClassesOf } from "./kernel-class.js";
@@ -46,13 +46,11 @@ function hostPieces(facts: Facts): Pieces {
 export function piecesOf(facts: Facts): Pieces {
   const { profile } = facts;
   if (profile.device.length === 0) return hostPieces(facts);
-  const issuers = new Int32Array(profile.device.length);
-  for (let row = 0; row < issuers.length; row++) issuers[row] = issuerOf(profile, row);
   return {
     steady: facts.of(steadyFlagsOf).device,
     ownNs: facts.of(exposedTimesOf),
     totalNs: profile.device.durationNs,
-    issuers,
+    issuers: facts.whole.of(issuersOf),
     classes: facts.of(kernelClassesOf),
   };
 }
@@ -122,13 +120,6 @@ export function charge(
       });
     }
   };
-}
-
-/** What a column of the host's table holds for each of `rows`; `NONE` stays. */
-export function lookUp(column: Int32Array, rows: Int32Array): Int32Array {
-  const values = new Int32Array(rows.length);
-  for (let at = 0; at < rows.length; at++) values[at] = rows[at] === NONE ? NONE : column[rows[at]];
-  return values;
 }
 
 /** By host row, how many pieces it and the rows within it ask for. */

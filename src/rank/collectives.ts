@@ -130,9 +130,9 @@ function placeInSteps(facts: Facts, table: Collectives): void {
   const indexOf = new Map(all.map((step, index) => [step.number, index]));
   const [onHost, onDevice] = [stepFinder(facts, "host"), stepFinder(facts, "device")];
   // A call on a side stream can begin while the step before still computes, so its launch decides.
-  const slotOf = stepSlots(facts, all);
+  const slots = stepSlots(facts, all);
   for (let row = 0; row < table.length; row++) {
-    const slot = table.device[row] === NONE ? NONE : slotOf(table.device[row]);
+    const slot = table.device[row] === NONE ? NONE : slots[table.device[row]];
     const hasEvent = table.device[row] !== NONE || table.host[row] !== NONE;
     if (table.stepNumber[row] !== NONE && source === "marked")
       table.step[row] = indexOf.get(table.stepNumber[row]) ?? NONE;

@@ -1,13 +1,14 @@
 // Host time that no change to the code around it wins back.
+
 import { HostRole } from "../dialects/dialect.js";
 import { isSleep, setsUp, waitsByName } from "../dialects/python.js";
 import { HostKind } from "../model/events.js";
 import { NONE } from "../model/table.js";
 import type { Facts } from "./facts.js";
 import { rowsInRole } from "./host-roles.js";
-import { hostRowsNamed } from "./host-rows.js";
+import { hostRowsNamed, hostRowsOfKind } from "./host-rows.js";
 import { hostCausesOf } from "./idle-causes.js";
-import { type Intervals, unionOf, unionOfRows, unite } from "./intervals.js";
+import { type Intervals, unionOfRows, unite } from "./intervals.js";
 import { threadRolesOf } from "./thread-roles.js";
 import { workloadOf } from "./workload.js";
 
@@ -37,7 +38,10 @@ export function waitingTimeOf(facts: Facts): Intervals {
 export function excusedTimeOf(facts: Facts): Intervals {
   const { host } = facts.profile;
   const { main } = facts.whole.of(threadRolesOf);
-  const calls = unionOf(host, (row) => host.kind[row] === HostKind.Runtime && host.thread[row] === main);
+  const calls = unionOfRows(
+    host,
+    hostRowsOfKind(facts, HostKind.Runtime).filter((row) => host.thread[row] === main),
+  );
   return [calls, ...facts.of(hostCausesOf).map(({ time }) => time)].reduce(unite, facts.of(waitingTimeOf));
 }
 

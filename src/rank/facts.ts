@@ -17,18 +17,21 @@ export class Facts {
 
   /** A fact is a function of the facts: `facts.of(stepsOf)`. */
   of<T>(derive: (facts: Facts) => T): T {
-    if (!this.known.has(derive)) this.known.set(derive, derive(this));
-    return this.known.get(derive) as T;
+    return this.recall(this.known, derive);
   }
 
-  /**
-   * A fact of the host's events alone, which no selection of steps and no other device changes. It must hold no
-   * start or end, since each device has its own origin.
-   */
+  private recall<T>(known: Map<unknown, unknown>, derive: (facts: Facts) => T): T {
+    let fact = known.get(derive) as T;
+    if (fact === undefined && !known.has(derive)) {
+      fact = derive(this);
+      known.set(derive, fact);
+    }
+    return fact;
+  }
+
+  /** A fact of the host's events alone, which no selection of steps and no other device changes. */
   ofHost<T>(derive: (facts: Facts) => T): T {
-    const known = this.profile.hostFacts ?? this.whole.known;
-    if (!known.has(derive)) known.set(derive, derive(this.whole));
-    return known.get(derive) as T;
+    return this.whole.recall(this.profile.hostFacts ?? this.whole.known, derive);
   }
 
   /** Frees the memory of facts that nothing is likely to ask for again. If something does, it only costs time. */

@@ -1,9 +1,11 @@
 // The code behind a host event, and what the Python tracer adds to its time.
 
 import { type Code, frameCode, rangeCode } from "../dialects/python.js";
+import { gatherDoubles } from "../model/columns.js";
 import { HostKind } from "../model/events.js";
 import { lowerBound } from "../model/table.js";
 import type { Facts } from "./facts.js";
+import { hostRowsOfKind } from "./host-rows.js";
 import { Collector, type Intervals } from "./intervals.js";
 
 export function frameCodeOf({ profile }: Facts, frame: string): Code {
@@ -39,13 +41,9 @@ interface Tracer {
   startsNs: Float64Array;
 }
 
-function tracerOf({ profile: { host } }: Facts): Tracer {
-  const { kind } = host;
-  let startsNs = new Float64Array(kind.includes(HostKind.Python) ? host.length : 0);
-  let count = 0;
-  for (let row = 0; row < startsNs.length; row++)
-    if (kind[row] === HostKind.Python) startsNs[count++] = host.startNs[row];
-  startsNs = startsNs.subarray(0, count);
+function tracerOf(facts: Facts): Tracer {
+  const startsNs = gatherDoubles(facts.profile.host.startNs, new Uint32Array(hostRowsOfKind(facts, HostKind.Python)));
+  const count = startsNs.length;
   const runsNs = new Float64Array(Math.max(0, Math.floor((count - 1) / RUN_LENGTH)))
     .map((_, run) => startsNs[(run + 1) * RUN_LENGTH] - startsNs[run * RUN_LENGTH])
     .sort();
@@ -58,7 +56,7 @@ const BURST_NS = 50_000;
 
 /** The tracer's own time, taken to lie at the start of each burst of frames. What does not fit there is put off. */
 export function tracerTimeOf(facts: Facts): Intervals {
-  const { frameNs, startsNs } = facts.whole.of(tracerOf);
+  const { frameNs, startsNs } = facts.ofHost(tracerOf);
   const time = new Collector();
   for (let first = 0, endNs = -Infinity; first < startsNs.length && frameNs > 0; ) {
     const next = lowerBound(startsNs, startsNs[first] + BURST_NS);
@@ -71,6 +69,6 @@ export function tracerTimeOf(facts: Facts): Intervals {
 
 /** How much of a time is the Python tracer's own, and would not be there without the profiler. */
 export function tracerNs(facts: Facts, fromNs: number, toNs: number): number {
-  const { frameNs, startsNs } = facts.whole.of(tracerOf);
+  const { frameNs, startsNs } = facts.ofHost(tracerOf);
   return Math.min(toNs - fromNs, frameNs * (lowerBound(startsNs, toNs) - lowerBound(startsNs, fromNs)));
 }

@@ -1,27 +1,32 @@
 import { HostRole } from "../dialects/dialect.js";
 import { roleFinder } from "../dialects/index.js";
+import { maskOf, rowsLabelled } from "../model/columns.js";
 import { HostKind } from "../model/events.js";
 import type { Facts } from "./facts.js";
-import { hostCount } from "./host-rows.js";
+import { hostCount, labelsByName } from "./host-rows.js";
 import { type Intervals, unionOfRows } from "./intervals.js";
 
 interface HostRoles {
   /** The `HostRole` of each host row. */
   column: Uint8Array;
-  /** By role, its rows in order of start. */
-  rows: number[][];
+  /** The mask of the roles that some row has. */
+  present: number;
+  /** By mask, those that were asked for. */
+  rows: Map<number, number[]>;
 }
 
-function hostRolesOf({ profile: { host, strings } }: Facts): HostRoles {
-  const [ofCall, ofOther] = [true, false].map((ofCalls) => strings.memo(roleFinder(ofCalls)));
-  const column = new Uint8Array(host.length);
-  const rows = Object.values(HostRole).map((): number[] => []);
-  for (let row = 0; row < host.length; row++) {
-    const role = host.kind[row] === HostKind.Runtime ? ofCall(host.name[row]) : ofOther(host.name[row]);
-    column[row] = role;
-    if (role !== HostRole.None) rows[role].push(row);
+function hostRolesOf(facts: Facts): HostRoles {
+  const roles = { column: new Uint8Array(facts.profile.host.length), present: 0, rows: new Map() };
+  for (const ofCalls of [true, false]) {
+    const find = roleFinder(ofCalls);
+    const roleOf = (name: string): number => {
+      const role = find(name);
+      roles.present |= maskOf(role);
+      return role;
+    };
+    labelsByName(facts, ofCalls ? maskOf(HostKind.Runtime) : ~maskOf(HostKind.Runtime), roleOf, roles.column);
   }
-  return { column, rows };
+  return roles;
 }
 
 /** The `HostRole` of each host row. */
@@ -31,10 +36,10 @@ export function roleColumn(facts: Facts): Uint8Array {
 
 /** The host rows that have one of some roles, in order of start. */
 export function rowsInRole(facts: Facts, ...roles: number[]): number[] {
-  const { rows } = facts.ofHost(hostRolesOf);
-  return roles.length === 1
-    ? rows[roles[0]]
-    : ([] as number[]).concat(...roles.map((role) => rows[role])).sort((a, b) => a - b);
+  const { column, present, rows } = facts.ofHost(hostRolesOf);
+  const mask = maskOf(...roles) & present;
+  if (!rows.has(mask)) rows.set(mask, mask === 0 ? [] : rowsLabelled(column, mask));
+  return rows.get(mask) as number[];
 }
 
 /** When some thread is in an event of one of some roles. */

@@ -3,9 +3,10 @@
 import { HostRole } from "../dialects/dialect.js";
 import { deviceDialectOf } from "../dialects/index.js";
 import type { Cause } from "../model/causes.js";
-import { lowerBound, NONE } from "../model/table.js";
-import { busyOf, countsAsBusy } from "./busy.js";
-import { isLinkedOf, launcherOf } from "./device-steps.js";
+import { KERNELS, MOVES } from "../model/events.js";
+import { lowerBound, lowerBoundNear, NONE } from "../model/table.js";
+import { busyKindsOf, busyOf } from "./busy.js";
+import { isLinkedOf, launchersOf, launchTimes } from "./device-steps.js";
 import type { Facts } from "./facts.js";
 import { firstUseRowsOf } from "./first-use.js";
 import { blockingRolesOf, rowsInRole } from "./host-roles.js";
@@ -28,29 +29,26 @@ export interface IdleCause {
 }
 
 /** The idle time in which the next event has been launched already, or is not known to have a launch. */
-function deviceGaps({ profile }: Facts): Record<"backToBack" | "dependency" | "latency" | "unattributed", Collector> {
-  const { device, host } = profile;
-  const counts = countsAsBusy(profile);
-  const gaps = {
-    backToBack: new Collector(),
-    dependency: new Collector(),
-    latency: new Collector(),
-    unattributed: new Collector(),
-  };
+function deviceGaps(facts: Facts): Record<"backToBack" | "dependency" | "latency" | "unattributed", Collector> {
+  const { startNs: startsNs, durationNs, kind, length } = facts.profile.device;
+  const { host } = facts.profile;
+  const launchers = facts.whole.of(launchersOf);
+  const busyKinds = busyKindsOf(facts.profile);
+  const [backToBack, dependency, latency, unattributed] = [0, 1, 2, 3].map(() => new Collector(length));
   let busyUntilNs = -Number.MAX_VALUE;
-  for (let row = 0; row < device.length; row++) {
-    if (!counts(row)) continue;
-    const startNs = device.startNs[row];
+  for (let row = 0; row < length; row++) {
+    if (((busyKinds >> kind[row]) & 1) === 0) continue;
+    const startNs = startsNs[row];
     if (startNs > busyUntilNs) {
-      const launcher = launcherOf(profile, row);
-      if (launcher === NONE) gaps.unattributed.add(Math.max(busyUntilNs, device.startNs[0]), startNs);
-      else if (host.startNs[launcher] + host.durationNs[launcher] <= busyUntilNs) {
-        (startNs - busyUntilNs < BACK_TO_BACK_NS ? gaps.backToBack : gaps.dependency).add(busyUntilNs, startNs);
-      } else gaps.latency.add(Math.max(busyUntilNs, host.startNs[launcher]), startNs);
+      const launcher = launchers[row];
+      const launchedNs = launcher === NONE ? startsNs[0] : host.startNs[launcher];
+      const isQueued = launcher !== NONE && launchedNs + host.durationNs[launcher] <= busyUntilNs;
+      const queued = startNs - busyUntilNs < BACK_TO_BACK_NS ? backToBack : dependency;
+      (launcher === NONE ? unattributed : isQueued ? queued : latency).add(Math.max(busyUntilNs, launchedNs), startNs);
     }
-    busyUntilNs = Math.max(busyUntilNs, startNs + device.durationNs[row]);
+    busyUntilNs = Math.max(busyUntilNs, startNs + durationNs[row]);
   }
-  return gaps;
+  return { backToBack, dependency, latency, unattributed };
 }
 
 function during({ profile: { host } }: Facts, cause: Cause, rows: number[]): IdleCause & { time: Intervals } {
@@ -79,17 +77,10 @@ export function hostCausesOf(facts: Facts): (IdleCause & { time: Intervals })[] 
 
 /** When the host goes from one launch to the next, with no other known cause in between. */
 export function dispatchTimeOf(facts: Facts): Intervals {
-  const { device, host } = facts.profile;
-  const launchesNs = new Float64Array(device.length);
-  let count = 0;
-  for (let row = 0; row < device.length; row++) {
-    const launcher = launcherOf(facts.profile, row);
-    if (launcher !== NONE) launchesNs[count++] = host.startNs[launcher];
-  }
-  const timesNs = launchesNs.subarray(0, count).sort();
+  const timesNs = launchTimes(facts, KERNELS | MOVES);
   const busy = facts.of(busyOf).all;
   const dense = new Collector();
-  for (let index = 1; index < count; index++) {
+  for (let index = 1; index < timesNs.length; index++) {
     // The host may spend most of a long gap waiting for the device, so only the idle part counts.
     const gapNs = timesNs[index] - timesNs[index - 1];
     if (
@@ -107,17 +98,20 @@ export function idleCausesOf(facts: Facts): IdleCause[] {
   const { device } = profile;
   if (device.length === 0) return facts.of(hostCausesOf);
 
-  const startingAt = (timeNs: number): number => Math.min(device.length - 1, lowerBound(device.startNs, timeNs));
+  let near = 0;
+  const startingAt = (timeNs: number): number => {
+    near = lowerBoundNear(device.startNs, timeNs, near);
+    return Math.min(device.length - 1, near);
+  };
   const awaiting = (cause: Cause, time: Intervals | null): IdleCause => ({
     cause,
     time,
     side: "device",
     ownerAt: (_, endNs) => startingAt(endNs),
   });
-  const counts = countsAsBusy(profile);
   const copying: IdleCause = {
     cause: "freeCopies",
-    time: unionOf(device, (row) => !counts(row)),
+    time: unionOf(device, device.kind, ~busyKindsOf(profile)),
     side: "device",
     ownerAt: startingAt,
   };

@@ -22,7 +22,9 @@ test("sets of time agree with a count of each nanosecond", () => {
       const sorted = as.toSorted((x, y) => x.startNs - y.startNs);
       const startNs = Float64Array.from(sorted, (w) => w.startNs);
       const durationNs = Float64Array.from(sorted, (w) => w.endNs - w.startNs);
-      expectSet(unionOf({ startNs, durationNs, length: as.length }), (ns) => holds(as, ns));
+      const labels = Uint8Array.from(sorted, (w) => w.endNs % 3);
+      const labelled = as.filter((w) => w.endNs % 3 > 0);
+      expectSet(unionOf({ startNs, durationNs, length: as.length }, labels, 0b110), (ns) => holds(labelled, ns));
       expectSet(unite(a, b), (ns) => holds(as, ns) || holds(bs, ns));
       expectSet(intersect(a, b), (ns) => holds(as, ns) && holds(bs, ns));
       expectSet(subtract(a, b), (ns) => holds(as, ns) && !holds(bs, ns));

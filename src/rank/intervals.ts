@@ -1,5 +1,7 @@
 // Sets of time. Events overlap, even on one stream, so time is measured on unions and never on sums.
+import { doubled } from "../model/columns.js";
 import type { TimeWindow } from "../model/finding.js";
+import { timeOrder } from "../model/order.js";
 import { lowerBound } from "../model/table.js";
 
 /** Intervals in order of time, none empty and no two touching. */
@@ -18,9 +20,15 @@ export interface TimedEvents {
 
 /** Merges intervals that arrive in order of start. */
 export class Collector {
-  private startNs: Float64Array = new Float64Array(16);
-  private endNs: Float64Array = new Float64Array(16);
+  private startNs: Float64Array;
+  private endNs: Float64Array;
   private length = 0;
+
+  /** Room that is never written costs no memory. */
+  constructor(expectedCount = 0) {
+    this.startNs = new Float64Array(Math.max(8, expectedCount));
+    this.endNs = new Float64Array(this.startNs.length);
+  }
 
   add(startNs: number, endNs: number): void {
     if (endNs <= startNs) return;
@@ -38,22 +46,29 @@ export class Collector {
   }
 
   build(): Intervals {
-    const { length } = this;
-    return { startNs: this.startNs.subarray(0, length), endNs: this.endNs.subarray(0, length), length };
+    return firstOf(this.startNs, this.endNs, this.length);
   }
 }
 
-function doubled(values: Float64Array): Float64Array {
-  const larger = new Float64Array(values.length * 2);
-  larger.set(values);
-  return larger;
+function firstOf(startNs: Float64Array, endNs: Float64Array, length: number): Intervals {
+  const cut = 2 * length < startNs.length ? "slice" : "subarray";
+  return { startNs: startNs[cut](0, length), endNs: endNs[cut](0, length), length };
 }
 
-/** The time covered by the events that pass `test`. */
-export function unionOf({ startNs, durationNs, length }: TimedEvents, test?: (row: number) => boolean): Intervals {
-  const union = new Collector();
-  for (let row = 0; row < length; row++)
-    if (!test || test(row)) union.add(startNs[row], startNs[row] + durationNs[row]);
+/** The time covered by the events whose label is in a mask. */
+export function unionOf({ startNs, durationNs, length }: TimedEvents, labels: Uint8Array, mask: number): Intervals {
+  const union = new Collector(length);
+  // Only what begins after a gap needs the call.
+  let [fromNs, toNs] = [-Infinity, -Infinity];
+  for (let row = 0; row < length; row++) {
+    if (((mask >> labels[row]) & 1) === 0) continue;
+    if (startNs[row] > toNs) {
+      union.add(fromNs, toNs);
+      fromNs = startNs[row];
+    }
+    toNs = Math.max(toNs, startNs[row] + durationNs[row]);
+  }
+  union.add(fromNs, toNs);
   return union.build();
 }
 
@@ -65,13 +80,16 @@ export function unionOfRows({ startNs, durationNs }: TimedEvents, rows: Iterable
 }
 
 export function unionOfWindows(windows: readonly TimeWindow[]): Intervals {
+  const startsNs = new Float64Array(windows.length);
+  for (let at = 0; at < windows.length; at++) startsNs[at] = windows[at].startNs;
   const union = new Collector();
-  for (const { startNs, endNs } of windows.toSorted((a, b) => a.startNs - b.startNs)) union.add(startNs, endNs);
+  for (const at of timeOrder(startsNs)) union.add(startsNs[at], windows[at].endNs);
   return union.build();
 }
 
 export function unite(a: Intervals, b: Intervals): Intervals {
-  const union = new Collector();
+  if (a.length === 0 || b.length === 0) return a.length === 0 ? b : a;
+  const union = new Collector(a.length + b.length);
   for (let i = 0, j = 0; i < a.length || j < b.length; ) {
     if (j === b.length || (i < a.length && a.startNs[i] <= b.startNs[j])) union.add(a.startNs[i], a.endNs[i++]);
     else union.add(b.startNs[j], b.endNs[j++]);
@@ -80,28 +98,30 @@ export function unite(a: Intervals, b: Intervals): Intervals {
 }
 
 export function intersect(a: Intervals, b: Intervals): Intervals {
-  const common = new Collector();
+  if (a.length === 0 || b.length === 0) return a.length === 0 ? a : b;
+  const [startNs, endNs] = [new Float64Array(a.length + b.length), new Float64Array(a.length + b.length)];
+  let count = 0;
   for (let i = 0, j = 0; i < a.length && j < b.length; ) {
-    common.add(Math.max(a.startNs[i], b.startNs[j]), Math.min(a.endNs[i], b.endNs[j]));
-    if (a.endNs[i] < b.endNs[j]) i++;
-    else j++;
+    startNs[count] = Math.max(a.startNs[i], b.startNs[j]);
+    endNs[count] = a.endNs[i] < b.endNs[j] ? a.endNs[i++] : b.endNs[j++];
+    if (endNs[count] > startNs[count]) count++;
   }
-  return common.build();
+  return firstOf(startNs, endNs, count);
+}
+
+/** All the time that is not in `time`. */
+function complement({ startNs, endNs, length }: Intervals): Intervals {
+  const gaps = { startNs: new Float64Array(length + 1), endNs: new Float64Array(length + 1), length: length + 1 };
+  gaps.startNs.set(endNs, 1);
+  gaps.startNs[0] = -Infinity;
+  gaps.endNs.set(startNs);
+  gaps.endNs[length] = Infinity;
+  return gaps;
 }
 
 /** The time in `a` that is not in `b`. */
 export function subtract(a: Intervals, b: Intervals): Intervals {
-  const rest = new Collector();
-  for (let i = 0, j = 0; i < a.length; i++) {
-    let fromNs = a.startNs[i];
-    while (j < b.length && b.endNs[j] <= fromNs) j++;
-    for (let k = j; k < b.length && b.startNs[k] < a.endNs[i]; k++) {
-      rest.add(fromNs, b.startNs[k]);
-      fromNs = b.endNs[k];
-    }
-    rest.add(fromNs, a.endNs[i]);
-  }
-  return rest.build();
+  return a.length === 0 || b.length === 0 ? a : intersect(a, complement(b));
 }
 
 export function totalNs({ startNs, endNs, length }: Intervals): number {
@@ -119,19 +139,21 @@ export function coveredNs({ startNs, endNs, length }: Intervals, fromNs: number,
   return sumNs;
 }
 
-/** From the first start to the last end of the events that pass `test`; null if none does. */
-export function spanOf(events: TimedEvents, test?: (row: number) => boolean): TimeWindow | null {
-  let startNs = Number.POSITIVE_INFINITY;
-  let endNs = Number.NEGATIVE_INFINITY;
-  const { startNs: startsNs, durationNs, length } = events;
-  for (let row = 0; row < length; row++) {
-    // Most events lie within the span so far, and need no test.
-    const isWithin = startsNs[row] >= startNs && startsNs[row] + durationNs[row] <= endNs;
-    if (isWithin || (test && !test(row))) continue;
-    startNs = Math.min(startNs, startsNs[row]);
-    endNs = Math.max(endNs, startsNs[row] + durationNs[row]);
+/** From the first start to the last end of the events whose kind is in a mask; null if there is none. */
+export function spanOf(
+  { startNs, durationNs, kind }: TimedEvents & { kind: Uint8Array },
+  mask = -1,
+): TimeWindow | null {
+  const first = kind.findIndex((label) => ((mask >> label) & 1) === 1);
+  return first < 0 ? null : { startNs: startNs[first], endNs: lastEndNs(startNs, durationNs, kind, mask) };
+}
+
+function lastEndNs(startNs: Float64Array, durationNs: Float64Array, labels: Uint8Array, mask: number): number {
+  let endNs = -Infinity;
+  for (let row = 0; row < labels.length; row++) {
+    if ((mask >> labels[row]) & 1) endNs = Math.max(endNs, startNs[row] + durationNs[row]);
   }
-  return startNs <= endNs ? { startNs, endNs } : null;
+  return endNs;
 }
 
 /** The `limit` indexes below `length` with the largest `size`, largest first, in one pass. */

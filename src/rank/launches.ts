@@ -2,6 +2,8 @@
 
 import { HostRole } from "../dialects/dialect.js";
 import type { Point } from "../model/blocks.js";
+import { gatherDoubles, lookUp } from "../model/columns.js";
+import { inTimeOrder } from "../model/order.js";
 import { NONE } from "../model/table.js";
 import type { Facts } from "./facts.js";
 import { roleColumn } from "./host-roles.js";
@@ -42,9 +44,8 @@ export interface Launches {
 /** `rows` are a stream's, in order of start. */
 function queueOf(facts: Facts, stream: number, rows: number[]): Queue {
   const { host, device } = facts.profile;
-  const launchedNs = new Float64Array(rows.length);
-  for (let index = 0; index < rows.length; index++) launchedNs[index] = host.startNs[device.launch[rows[index]]];
-  launchedNs.sort();
+  const launches = lookUp(device.launch, new Int32Array(rows));
+  const launchedNs = inTimeOrder(gatherDoubles(host.startNs, new Uint32Array(launches.buffer)));
   const { steady } = facts.of(stepsOf);
   const series = new PeakSeries({ startNs: steady[0].startNs, endNs: steady[steady.length - 1].endNs });
   let [started, depthSum, maxDepth, fullCount] = [0, 0, 0, 0];

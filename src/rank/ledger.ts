@@ -2,8 +2,9 @@
 
 import { HostRole } from "../dialects/dialect.js";
 import { type Cause, type CauseTimes, causes, groupOf, meanTimes } from "../model/causes.js";
-import { DeviceKind, HostKind } from "../model/events.js";
-import { lowerBound, NONE, type Table, TableBuilder } from "../model/table.js";
+import { maskOf } from "../model/columns.js";
+import { DeviceKind, HostKind, MOVES } from "../model/events.js";
+import { lowerBoundNear, NONE, type Table, TableBuilder } from "../model/table.js";
 import { busyOf } from "./busy.js";
 import { earlierRowsOf } from "./earlier-work.js";
 import type { Facts } from "./facts.js";
@@ -67,7 +68,8 @@ class LedgerWriter {
   /** Enters a time, cut to the steps that it lies in. */
   post(fromNs: number, toNs: number, cause: number, device: number, host: number): void {
     const { startsNs, endsNs, entries } = this;
-    if (!(fromNs >= startsNs[this.step] && fromNs < endsNs[this.step])) this.step = lowerBound(endsNs, fromNs);
+    if (!(fromNs >= startsNs[this.step] && fromNs < endsNs[this.step]))
+      this.step = Math.min(endsNs.length - 1, lowerBoundNear(endsNs, fromNs, this.step));
     for (let { step } = this; step < startsNs.length && startsNs[step] < toNs; step++) {
       const startNs = Math.max(fromNs, startsNs[step]);
       const durationNs = Math.min(toNs, endsNs[step]) - startNs;
@@ -83,17 +85,19 @@ class LedgerWriter {
     }
   }
 
-  /** Shares some time among the events that fill it; where two run at once, the one that started first has it. */
+  /** Shares some time among the events of a mask that fill it; where two run at once, the one that started first has it. */
   share(
     time: Intervals,
     side: "host" | "device",
     { startNs, durationNs, length }: TimedEvents,
+    labels: Uint8Array,
+    mask: number,
     causeOf: (row: number) => number,
   ): void {
     for (let row = 0, first = 0, countedNs = -Infinity; row < length && first < time.length; row++) {
       const endNs = startNs[row] + durationNs[row];
-      const cause = endNs > countedNs ? causeOf(row) : NONE;
-      if (cause === NONE) continue;
+      if (((mask >> labels[row]) & 1) === 0 || endNs <= countedNs) continue;
+      const cause = causeOf(row);
       const fromNs = Math.max(countedNs, startNs[row]);
       countedNs = endNs;
       while (first < time.length && time.endNs[first] <= fromNs) first++;
@@ -117,31 +121,26 @@ function postWork(facts: Facts, writer: LedgerWriter): void {
   if (device.length === 0) {
     const roles = roleColumn(facts);
     const [computing, communicating] = [causes.indexOf("compute"), causes.indexOf("communication")];
-    writer.share(compute, "host", host, (row) => (host.kind[row] === HostKind.Operator ? computing : NONE));
-    writer.share(exposedCommunication, "host", host, (row) =>
-      roles[row] === HostRole.HostCollective ? communicating : NONE,
-    );
+    writer.share(compute, "host", host, host.kind, maskOf(HostKind.Operator), () => computing);
+    writer.share(exposedCommunication, "host", host, roles, maskOf(HostRole.HostCollective), () => communicating);
     return;
   }
   const classes = facts.of(kernelClassesOf);
   const places = classCauses.map((cause) => causes.indexOf(cause));
-  const { kind } = device;
-  const within = (first: number, last: number) => (row: number) =>
-    kind[row] >= first && kind[row] <= last ? places[classes[row]] : NONE;
   const [from, to] = earlierRowsOf(facts);
-  const [ofClass, earlier] = [within(DeviceKind.Compute, DeviceKind.Compute), causes.indexOf("earlierWork")];
-  writer.share(compute, "device", device, (row) =>
-    row < to && row >= from && ofClass(row) !== NONE ? earlier : ofClass(row),
-  );
-  writer.share(exposedCommunication, "device", device, within(DeviceKind.Communication, DeviceKind.Communication));
-  writer.share(exposedMemory, "device", device, within(DeviceKind.Copy, DeviceKind.Set));
+  const earlier = causes.indexOf("earlierWork");
+  const causeOf = (row: number): number =>
+    row < to && row >= from && device.kind[row] === DeviceKind.Compute ? earlier : places[classes[row]];
+  writer.share(compute, "device", device, device.kind, maskOf(DeviceKind.Compute), causeOf);
+  writer.share(exposedCommunication, "device", device, device.kind, maskOf(DeviceKind.Communication), causeOf);
+  writer.share(exposedMemory, "device", device, device.kind, MOVES, causeOf);
 }
 
 /** Returns the time that is left. */
 function postIdle(facts: Facts, writer: LedgerWriter, steps: Step[]): Intervals {
   let rest = subtract(unionOfWindows(steps.map((step) => step.window)), facts.of(busyOf).all);
   for (const { cause, time, side, ownerAt } of idleCausesOf(facts)) {
-    if (time?.length === 0) continue;
+    if (time?.length === 0 || rest.length === 0) continue;
     const { startNs, endNs, length } = time ? intersect(rest, time) : rest;
     const place = causes.indexOf(cause);
     for (let at = 0; at < length; at++) {
@@ -195,7 +194,7 @@ function postSummaries({ profile }: Facts, writer: LedgerWriter, steps: Step[]):
 function filledLedger(facts: Facts): { ledger: Ledger; hostOwners: Owner[] } {
   const { all } = facts.of(stepsOf);
   const { device, kernelsKnown, recordedSteps } = facts.profile;
-  const writer = new LedgerWriter(all, 2 * device.length + 4 * all.length);
+  const writer = new LedgerWriter(all, 3 * device.length + 4 * all.length);
   let hostOwners: Owner[] = [];
   if (!kernelsKnown && recordedSteps.length > 0) postSummaries(facts, writer, all);
   else if (!facts.of(lossesOf).total) {

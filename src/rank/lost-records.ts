@@ -1,13 +1,15 @@
 // Where the device's work was not recorded. Such time is not idle, and counts in nothing.
+
 import { HostRole } from "../dialects/dialect.js";
 import { deviceDialectOf } from "../dialects/index.js";
-import { HostKind, isKernel } from "../model/events.js";
+import { HostKind, isKernel, KERNELS } from "../model/events.js";
 import type { TimeWindow } from "../model/finding.js";
 import { lowerBound, NONE } from "../model/table.js";
+import { max } from "../stats/descriptive.js";
 import { isLinkedOf } from "./device-steps.js";
 import type { Facts } from "./facts.js";
 import { roleColumn, rowsInRole } from "./host-roles.js";
-import { hostRowsOfKind } from "./host-rows.js";
+import { hostRowsOfKind, hostThreadsOf } from "./host-rows.js";
 import { type Intervals, spanOf, unionOf, unionOfWindows } from "./intervals.js";
 import { stepMarksOf } from "./step-marks.js";
 
@@ -27,10 +29,13 @@ export interface Losses {
 }
 
 /** From the first event to the last, on either side. */
-export function traceSpanOf({ profile: { host, device } }: Facts): TimeWindow {
-  const spans = [spanOf(host), spanOf(device)].filter((span) => span !== null);
-  const startNs = spans.length > 0 ? Math.min(...spans.map((span) => span.startNs)) : 0;
-  return { startNs, endNs: Math.max(startNs, ...spans.map((span) => span.endNs)) };
+export function traceSpanOf(facts: Facts): TimeWindow {
+  const { host, device } = facts.profile;
+  if (host.length + device.length === 0) return { startNs: 0, endNs: 0 };
+  return {
+    startNs: Math.min(host.startNs[0] ?? Infinity, device.startNs[0] ?? Infinity),
+    endNs: Math.max(max(hostThreadsOf(facts).threadEndsNs), spanOf(device)?.endNs ?? -Infinity),
+  };
 }
 
 /** The launches that should each have a record: not those into a graph, nor a driver's call within the runtime's. */
@@ -40,7 +45,8 @@ function realLaunches(facts: Facts): number[] {
   const { Launch, GraphLaunch, CaptureBegin, CaptureEnd } = HostRole;
   let capturing = false;
   return rowsInRole(facts, Launch, GraphLaunch, CaptureBegin, CaptureEnd).filter((row) => {
-    if (roles[row] === Launch || roles[row] === GraphLaunch) return !capturing && roles[parent[row]] !== roles[row];
+    if (roles[row] === Launch || roles[row] === GraphLaunch)
+      return !capturing && (parent[row] === NONE || roles[parent[row]] !== roles[row]);
     capturing = roles[row] === CaptureBegin;
     return false;
   });
@@ -54,7 +60,7 @@ function unrecordedRuns(facts: Facts, launches: number[]): { rows: number[]; unt
   for (let row = 0; row < device.length; row++) {
     const launch = device.launch[row];
     if (launch === NONE) unlaunchedNs.push(device.startNs[row]);
-    else recorded[launch] = recorded[host.parent[launch]] = 1;
+    else recorded[launch] = recorded[host.parent[launch] === NONE ? launch : host.parent[launch]] = 1;
   }
   const marks = facts.of(stepMarksOf);
   const markStartsNs = marks.map((mark) => mark.startNs);
@@ -77,7 +83,7 @@ function unrecordedRuns(facts: Facts, launches: number[]): { rows: number[]; unt
 function timesOfRuns(facts: Facts, runs: { rows: number[]; untilNs: number }[]): TimeWindow[] {
   if (runs.length === 0) return [];
   const { host, device } = facts.profile;
-  const kernels = unionOf(device, (row) => isKernel(device.kind[row]));
+  const kernels = unionOf(device, device.kind, KERNELS);
   const drains = rowsInRole(facts, HostRole.Drain);
   return runs.map(({ rows: [first], untilNs }) => {
     const last = lowerBound(kernels.startNs, untilNs) - 1;
@@ -98,7 +104,12 @@ function silentSteps(facts: Facts): TimeWindow[] {
     lowerBound(host.startNs, endNs),
   ];
   const marks = facts.of(stepMarksOf);
-  const silent = marks.filter((mark) => !host.kind.subarray(...rowsOf(mark)).includes(HostKind.Runtime));
+  let call = 0;
+  const silent = marks.filter(({ startNs, endNs }) => {
+    if (call >= 0 && (call === 0 || host.startNs[call] < startNs))
+      call = host.kind.indexOf(HostKind.Runtime, lowerBound(host.startNs, startNs));
+    return call < 0 || host.startNs[call] >= endNs;
+  });
   if (silent.length === 0 || silent.length === marks.length) return [];
   const launchers = new Set(device.operator.filter((row) => row !== NONE));
   const names = new Set([...launchers].map((row) => host.name[row]));
@@ -139,7 +150,7 @@ export function lossesOf(facts: Facts): Losses {
   const { host, device, meta, notices, kernelsKnown } = profile;
   const isCut = kernelsKnown && notices.some(({ code }) => code === "cut-short");
   const lacksPart = isCut || notices.some(({ code }) => code === "lost-records");
-  const launches = realLaunches(facts);
+  const launches = facts.ofHost(realLaunches);
   const total =
     !device.kind.some(isKernel) && (launches.length >= LEAST_LAUNCHES || (lacksPart && meta.vendor !== "cpu"));
   // Some profilers tie kernels to operators, and record no launch at all.

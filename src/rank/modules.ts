@@ -1,9 +1,11 @@
 // Which module of the model, which of its calls and which pass each host event belongs to.
 // The backward pass runs outside the modules' frames, so it takes them from the forward operator that it undoes.
+import { maskOf } from "../model/columns.js";
 import { HostKind } from "../model/events.js";
 import { NONE } from "../model/table.js";
 import type { Facts } from "./facts.js";
-import { callerOf } from "./source.js";
+import { labelsByName } from "./host-rows.js";
+import { callersColumn } from "./source.js";
 
 /** `Recompute` is the forward pass, run again for activation checkpointing. */
 export const Pass = { Forward: 0, Backward: 1, Recompute: 2 } as const;
@@ -61,7 +63,8 @@ function findModules(facts: Facts): Modules {
   const module = new Int32Array(host.length).fill(NONE);
   const call = module.slice();
   const pass = new Uint8Array(host.length);
-  const roleOfName = strings.memo(roleOf);
+  const roles = labelsByName(facts, ~maskOf(HostKind.Step), roleOf);
+  const callers = callersColumn(facts);
   const forward = facts.whole.of(forwardRowsOf);
   const byPlace = new Map<number, number>();
   const byName = new Map<number, number>();
@@ -78,11 +81,12 @@ function findModules(facts: Facts): Modules {
     return index;
   }
 
-  for (let row = 0; row < host.length; row++) {
-    const name = host.name[row];
-    const role = roleOfName(name);
+  const { name: names, kind } = host;
+  for (let row = 0; row < roles.length; row++) {
+    const name = names[row];
+    const role = roles[row];
     const origin = role === Role.Plain ? undefined : forward.get(row);
-    const from = origin ?? callerOf(facts, row);
+    const from = origin ?? callers[row];
     if (from !== NONE) {
       module[row] = module[from];
       call[row] = call[from];
@@ -97,7 +101,7 @@ function findModules(facts: Facts): Modules {
       call[row] = NONE;
     } else {
       if (role === Role.AutogradNode) pass[row] = Pass.Backward;
-      if (call[row] === NONE && host.kind[row] === HostKind.Operator) call[row] = row;
+      if (call[row] === NONE && kind[row] === HostKind.Operator) call[row] = row;
     }
   }
   return { all, module, call, pass };

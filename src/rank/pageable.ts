@@ -1,5 +1,5 @@
+import { maskOf, rowsLabelled } from "../model/columns.js";
 import { DeviceKind } from "../model/events.js";
-import { rowsWhere } from "../model/table.js";
 import type { Facts } from "./facts.js";
 
 /** The driver sends a copy up to this size along with the command, so pinning does nothing for it. */
@@ -12,8 +12,7 @@ export function pageableRowsOf({ profile: { device, strings } }: Facts): number[
   const isPageable = strings.memo((name) => name.includes("Pageable"));
   const isLarge = (row: number): boolean =>
     device.bytes[row] > 0 ? device.bytes[row] > SMALL_BYTES : device.durationNs[row] > SMALL_NS;
-  return rowsWhere(
-    device.length,
-    (row) => device.kind[row] === DeviceKind.Copy && isPageable(device.name[row]) && isLarge(row),
+  return rowsLabelled(device.kind, maskOf(DeviceKind.Copy)).filter(
+    (row) => isPageable(device.name[row]) && isLarge(row),
   );
 }

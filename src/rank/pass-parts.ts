@@ -58,7 +58,10 @@ function placedFamilies(facts: Facts): Uint8Array {
     }
   }
   // An argmax elsewhere picks an expert or a class.
-  return families.map((family, row) => (family === Family.sampling && !inPass[row] ? Family.other : family));
+  for (let row = families.indexOf(Family.sampling); row >= 0; row = families.indexOf(Family.sampling, row + 1)) {
+    if (!inPass[row]) families[row] = Family.other;
+  }
+  return families;
 }
 
 /** The `Family` of each device row or, in a profile without any, of each host row. */

@@ -1,23 +1,34 @@
 // From an event to the line of code behind it.
+
 import { type Code, frameCode, type Origin } from "../dialects/python.js";
 import { FORWARDING_FILE, LIBRARY_WORK } from "../dialects/pytorch.js";
 import { HostKind } from "../model/events.js";
 import { NONE } from "../model/table.js";
 import type { Facts } from "./facts.js";
+import { labelsByName } from "./host-rows.js";
 
 const MODULE = /^nn\.Module: (.+)/;
 
-function enqueuesOf({ profile: { host, handoffs } }: Facts): Int32Array {
-  const enqueues = new Int32Array(host.length).fill(NONE);
-  for (let link = 0; link < handoffs.length; link++) enqueues[handoffs.to[link]] = handoffs.from[link];
-  return enqueues;
+function findCallers({ profile: { host, handoffs } }: Facts): Int32Array {
+  if (handoffs.length === 0) return host.parent;
+  const callers = host.parent.slice();
+  for (let link = 0; link < handoffs.length; link++) {
+    const from = handoffs.from[link];
+    const to = handoffs.to[link];
+    if (host.kind[to] === HostKind.Dequeue) callers[to] = from !== NONE && from < to ? from : host.parent[to];
+  }
+  return callers;
+}
+
+/** `callerOf` each host row. */
+export function callersColumn(facts: Facts): Int32Array {
+  return facts.ofHost(findCallers);
 }
 
 /** The event around a host row. A task that came through a queue counts as within the event that queued it. */
 export function callerOf(facts: Facts, row: number): number {
   const { host } = facts.profile;
-  const enqueue = host.kind[row] === HostKind.Dequeue ? facts.ofHost(enqueuesOf)[row] : NONE;
-  return enqueue !== NONE && enqueue < row ? enqueue : host.parent[row];
+  return host.kind[row] === HostKind.Dequeue ? callersColumn(facts)[row] : host.parent[row];
 }
 
 /** The Python frames around a host row, innermost first. */
@@ -77,12 +88,16 @@ export function sourceOf(facts: Facts, row: number): string | undefined {
   );
 }
 
+function atenFlagsOf(facts: Facts): Uint8Array {
+  return labelsByName(facts, -1, (name) => name.startsWith("aten::"));
+}
+
 /** The call that the user's code made: the outermost `aten::` operator around a host row, else the row itself. */
-export function userCallOf({ profile: { host, strings } }: Facts, row: number): number {
+export function userCallOf(facts: Facts, row: number): number {
+  const isAten = facts.ofHost(atenFlagsOf);
+  const { parent } = facts.profile.host;
   let outermost = row;
-  for (let at = host.parent[row]; at !== NONE; at = host.parent[at]) {
-    if (strings.get(host.name[at]).startsWith("aten::")) outermost = at;
-  }
+  for (let at = parent[row]; at !== NONE; at = parent[at]) if (isAten[at]) outermost = at;
   return outermost;
 }
 

@@ -1,8 +1,10 @@
 import { HostRole } from "../dialects/dialect.js";
+import { maskOf } from "../model/columns.js";
 import { HostKind } from "../model/events.js";
 import { NONE } from "../model/table.js";
 import type { Facts } from "./facts.js";
 import { rowsInRole } from "./host-roles.js";
+import { hostThreadsOf } from "./host-rows.js";
 
 export const ThreadRole = {
   /** Takes no part in the step: a watchdog, a logger. */
@@ -15,17 +17,19 @@ export const ThreadRole = {
   Consumer: 3,
 } as const;
 
+function markLaunching(launches: Int32Array, thread: Uint32Array, roles: Uint8Array): void {
+  for (let row = 0; row < launches.length; row++)
+    if (launches[row] !== NONE) roles[thread[launches[row]]] = ThreadRole.Worker;
+}
+
 /** Each thread's `ThreadRole`, and the thread that drives the steps. A profile without threads gets one. */
 export function threadRolesOf(facts: Facts): { roles: Uint8Array; main: number } {
   const { host, device, threads } = facts.profile;
   const roles = new Uint8Array(Math.max(1, threads.length));
-  for (let row = 0; row < device.length; row++) {
-    if (device.launch[row] !== NONE) roles[host.thread[device.launch[row]]] = ThreadRole.Worker;
-  }
-  for (let row = 0; row < host.length; row++) {
-    const kind = host.kind[row];
-    if (kind === HostKind.Dequeue) roles[host.thread[row]] = ThreadRole.Consumer;
-    else if (kind === HostKind.Operator) roles[host.thread[row]] ||= ThreadRole.Worker;
+  markLaunching(device.launch, host.thread, roles);
+  for (const [thread, kinds] of hostThreadsOf(facts).threadKinds.entries()) {
+    if (kinds & maskOf(HostKind.Dequeue)) roles[thread] = ThreadRole.Consumer;
+    else if (kinds & maskOf(HostKind.Operator)) roles[thread] = ThreadRole.Worker;
   }
   for (const row of rowsInRole(facts, HostRole.HostCollective)) roles[host.thread[row]] = ThreadRole.Communicator;
 

@@ -1,5 +1,6 @@
 // The mean step by cause, module, operator and kernel.
 
+import { lookUp } from "../model/columns.js";
 import { type StepTotals, type Total, UNNAMED } from "../model/comparison.js";
 import { flameOf } from "../model/flame.js";
 import { meanPaths } from "../model/flame-paths.js";
@@ -7,7 +8,7 @@ import { NONE } from "../model/table.js";
 import { parseShapes } from "../model/tensors.js";
 import { emptyTotal, NameSums, type Part } from "../model/totals.js";
 import { accountsOf, MAX_ACCOUNTS } from "./accounts.js";
-import { type Account, calledOperators, charge, lookUp, piecesOf } from "./charges.js";
+import { type Account, calledOperators, charge, piecesOf } from "./charges.js";
 import { collectivesOf, steadyCollectivesOf } from "./collectives.js";
 import { earlierRowsOf } from "./earlier-work.js";
 import type { Facts } from "./facts.js";

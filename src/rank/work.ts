@@ -1,15 +1,17 @@
 // The work of the steps after warm-up, and the host events that it is charged to.
 // It is the device's time; in a profile without device events, the time that operators spend in themselves.
+
 import { deviceDialectOf } from "../dialects/index.js";
 import { pytorchNames } from "../dialects/pytorch.js";
+import { maskOf, rowsLabelled } from "../model/columns.js";
 import { type HostEvents, HostKind } from "../model/events.js";
-import type { Profile } from "../model/profile.js";
 import { lowerBound, NONE, rowsWhere } from "../model/table.js";
-import { countsAsBusy } from "./busy.js";
-import { issuerOf, launcherOf } from "./device-steps.js";
+import { busyKindsOf } from "./busy.js";
+import { issuerOf, issuersOf, launchersOf } from "./device-steps.js";
 import type { Facts } from "./facts.js";
+import { labelsByName } from "./host-rows.js";
 import { type Intervals, unionOfWindows } from "./intervals.js";
-import { callerOf } from "./source.js";
+import { callersColumn } from "./source.js";
 import { stepsOf } from "./steps.js";
 
 /** 1 for each row that starts in a step after warm-up. For passes over a whole table. */
@@ -25,10 +27,9 @@ export function steadyFlagsOf(facts: Facts): Record<"host" | "device", Uint8Arra
     );
   }
   // Work that is not counted as busy sets no step's bounds, and can lie outside those of the step that asked for it.
-  const counts = countsAsBusy(facts.profile);
-  for (let row = 0; row < device.length; row++) {
-    const issuer = counts(row) ? NONE : issuerOf(facts.profile, row);
-    if (issuer !== NONE) flags.device[row] = flags.host[issuer];
+  const issuers = facts.whole.of(issuersOf);
+  for (const row of rowsLabelled(device.kind, ~busyKindsOf(facts.profile))) {
+    if (issuers[row] !== NONE) flags.device[row] = flags.host[issuers[row]];
   }
   return flags;
 }
@@ -47,12 +48,12 @@ export function outerOfKind({ kind, parent }: HostEvents, row: number): number {
 
 /** For each row of one `HostKind`, its duration less that of those of its kind in it; 0 for other rows. */
 export function selfTimesIn(host: HostEvents, wanted: number): Float64Array {
-  const { kind, durationNs, length } = host;
+  const { kind, parent, durationNs, length } = host;
   const selfNs = new Float64Array(length);
   for (let row = 0; row < length; row++) {
     if (kind[row] !== wanted) continue;
     selfNs[row] = durationNs[row];
-    const outer = outerOfKind(host, row);
+    const outer = parent[row] === NONE || kind[parent[row]] === wanted ? parent[row] : outerOfKind(host, row);
     if (outer !== NONE) selfNs[outer] = Math.max(0, selfNs[outer] - durationNs[row]);
   }
   return selfNs;
@@ -85,12 +86,13 @@ export function workOf(facts: Facts): Work {
   const ownNs = side === "device" ? profile.device.durationNs : facts.of(selfTimesOf);
   const rows = new Int32Array(steady.length);
   const timesNs = new Float64Array(steady.length);
+  const issuers = facts.whole.of(issuersOf);
   let count = 0;
   let unattributedNs = 0;
   let totalNs = 0;
   for (let row = 0; row < steady.length; row++) {
     if (!steady[row] || ownNs[row] === 0) continue;
-    const charged = side === "device" ? issuerOf(profile, row) : row;
+    const charged = side === "device" ? issuers[row] : row;
     totalNs += ownNs[row];
     if (charged === NONE) unattributedNs += ownNs[row];
     else {
@@ -101,25 +103,23 @@ export function workOf(facts: Facts): Work {
   return { side, rows: rows.subarray(0, count), timesNs: timesNs.subarray(0, count), unattributedNs, totalNs };
 }
 
-/** The innermost host row that a device row is launched within. */
-export function workOwnerOf(profile: Profile): (row: number) => number {
+/** By device row, the innermost host row that it is launched within. */
+export function workOwnersOf(facts: Facts): Int32Array {
   // A range can lie between an operator and its launch. A launch from a queue cannot always be traced to it.
-  const ownerOf = deviceDialectOf(profile).launchesFromQueue ? issuerOf : launcherOf;
-  return (row) => ownerOf(profile, row);
+  return facts.whole.of(deviceDialectOf(facts.profile).launchesFromQueue ? issuersOf : launchersOf);
+}
+
+function addToCallers(amounts: Float64Array, callers: Int32Array): void {
+  for (let row = amounts.length - 1; row > 0; row--) {
+    if (amounts[row] > 0 && callers[row] !== NONE) amounts[callers[row]] += amounts[row];
+  }
 }
 
 /** Adds to each host row's amount those of the device rows that it launches, and of all that it calls. */
 export function summedUp(facts: Facts, amounts: Float64Array, amountOf: (deviceRow: number) => number): Float64Array {
-  const { profile } = facts;
-  const ownerOf = workOwnerOf(profile);
-  for (let row = 0; row < profile.device.length; row++) {
-    const owner = ownerOf(row);
-    if (owner !== NONE) amounts[owner] += amountOf(row);
-  }
-  for (let row = amounts.length - 1; row > 0; row--) {
-    const caller = amounts[row] > 0 ? callerOf(facts, row) : NONE;
-    if (caller !== NONE) amounts[caller] += amounts[row];
-  }
+  const owners = workOwnersOf(facts);
+  for (let row = 0; row < owners.length; row++) if (owners[row] !== NONE) amounts[owners[row]] += amountOf(row);
+  addToCallers(amounts, callersColumn(facts));
   return amounts;
 }
 
@@ -144,15 +144,15 @@ export function outermostOperatorsOf(facts: Facts): Int32Array {
   return facts.ofHost(findOutermostOperators);
 }
 
-function findOutermostOperators({ profile: { host, strings } }: Facts): Int32Array {
-  const isNative = strings.memo((name) => pytorchNames.native.test(name));
-  const untilNs: number[] = [];
-  const rows = new Int32Array(host.length);
+function findOutermostOperators(facts: Facts): Int32Array {
+  const { startNs, durationNs, thread, length } = facts.profile.host;
+  const isNative = labelsByName(facts, maskOf(HostKind.Operator), (name) => pytorchNames.native.test(name));
+  const untilNs = new Float64Array(facts.profile.threads.length).fill(-Infinity);
+  const rows = new Int32Array(length);
   let count = 0;
-  for (let row = 0; row < host.length; row++) {
-    if (host.kind[row] !== HostKind.Operator || !isNative(host.name[row])) continue;
-    if (host.startNs[row] < untilNs[host.thread[row]]) continue;
-    untilNs[host.thread[row]] = host.startNs[row] + host.durationNs[row];
+  for (let row = 0; row < length; row++) {
+    if (isNative[row] === 0 || startNs[row] < untilNs[thread[row]]) continue;
+    untilNs[thread[row]] = startNs[row] + durationNs[row];
     rows[count++] = row;
   }
   return rows.slice(0, count);

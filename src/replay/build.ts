@@ -3,14 +3,17 @@
 
 import { HostRole } from "../dialects/dialect.js";
 import { deviceDialectOf } from "../dialects/index.js";
+import { maskOf } from "../model/columns.js";
 import { DeviceKind, HostKind, isKernel } from "../model/events.js";
+import { timeOrder } from "../model/order.js";
 import type { Profile } from "../model/profile.js";
 import { lowerBound, NONE } from "../model/table.js";
 import { busyOf } from "../rank/busy.js";
-import { isLinkedOf, issueTimesOf, launcherOf, mainStreamOf, stepSlots } from "../rank/device-steps.js";
+import { isLinkedOf, issueTimesOf, launcherOf, launchersOf, mainStreamOf, stepSlots } from "../rank/device-steps.js";
 import type { Facts } from "../rank/facts.js";
 import { blockingRolesOf, roleColumn, rowsInRole } from "../rank/host-roles.js";
-import { coveredNs, spanOf } from "../rank/intervals.js";
+import { hostThreadsOf } from "../rank/host-rows.js";
+import { coveredNs } from "../rank/intervals.js";
 import { ownPausesOf } from "../rank/own-pauses.js";
 import { type Step, stepsOf } from "../rank/steps.js";
 import { ThreadRole, threadRolesOf } from "../rank/thread-roles.js";
@@ -24,8 +27,10 @@ export interface StepGraph extends Graph {
   /** The main thread's nodes at the start and at the end of each step, in turn. */
   bounds: number[];
   /** The device rows in the graph, ascending, and the end node of each. Its start node is the one before. */
-  deviceRows: number[];
-  deviceEnds: Int32Array;
+  deviceRows: Uint32Array;
+  deviceEnds: Uint32Array;
+  /** The step of each of those rows, as `stepSlots` gives it. */
+  deviceSlots: Int32Array;
   /** By thread, the edges in which it works. */
   hostEdges: Uint32Array[];
   /** By host row, the start and end node of a collective on the host. */
@@ -33,9 +38,9 @@ export interface StepGraph extends Graph {
 }
 
 /** Whether a device row is one of the copies that make up a collective, which already stands for them. */
-function partTestOf(facts: Facts): (row: number) => boolean {
+function partTestOf(facts: Facts): ((row: number) => boolean) | null {
   const { profile } = facts;
-  if (!deviceDialectOf(profile).listsPartsOfCollectives) return () => false;
+  if (!deviceDialectOf(profile).listsPartsOfCollectives) return null;
   const { kind, stream, startNs, durationNs } = profile.device;
   const [mainStream, { communication }] = [facts.of(mainStreamOf), facts.of(busyOf)];
   return (row) => {
@@ -44,31 +49,39 @@ function partTestOf(facts: Facts): (row: number) => boolean {
   };
 }
 
+interface DeviceWork {
+  rows: Uint32Array;
+  slots: Int32Array;
+  joinNs: Float64Array;
+}
+
 /** The device rows that the steps ask for, and those still queued when they begin; and when each joins the graph. */
-function deviceWork(facts: Facts, steps: Step[]): { rows: number[]; joinNs: number[] } {
+function deviceWork(facts: Facts, steps: Step[]): DeviceWork {
   const { device, host, streams } = facts.profile;
   const issuedNs = facts.of(issueTimesOf);
   const last = steps[steps.length - 1];
   const [fromNs, toNs] = [steps[0].startNs, last.endNs];
   // A trace that stands for a step ends where its records do.
   const cutNs = facts.of(stepsOf).source === "none" ? toNs : Number.POSITIVE_INFINITY;
-  const slotOf = stepSlots(facts, steps);
+  const slots = stepSlots(facts, steps);
+  const launchers = facts.whole.of(launchersOf);
   const isPartOfCollective = partTestOf(facts);
   const latestNs = new Float64Array(streams.length).fill(-Number.MAX_VALUE);
-  const rows: number[] = [];
-  const joinNs: number[] = [];
+  const [rows, joinNs] = [new Uint32Array(device.length), new Float64Array(device.length)];
+  let count = 0;
   for (let row = 0; row < device.length; row++) {
     if (issuedNs[row] < fromNs && device.startNs[row] + device.durationNs[row] < fromNs) continue;
     // An event without a launch may trail the last step, and belongs to it all the same.
-    if (issuedNs[row] > toNs && (device.startNs[row] > last.device.endNs || slotOf(row) === NONE)) continue;
-    if (device.startNs[row] > cutNs || isPartOfCollective(row)) continue;
-    const launcher = launcherOf(facts.profile, row);
+    if (issuedNs[row] > toNs && (device.startNs[row] > last.device.endNs || slots[row] === NONE)) continue;
+    if (device.startNs[row] > cutNs || isPartOfCollective?.(row)) continue;
+    const launcher = launchers[row];
     const stream = device.stream[row];
     latestNs[stream] = Math.max(latestNs[stream], launcher === NONE ? issuedNs[row] : host.startNs[launcher]);
-    rows.push(row);
-    joinNs.push(latestNs[stream]);
+    rows[count] = row;
+    slots[count] = slots[row];
+    joinNs[count++] = latestNs[stream];
   }
-  return { rows, joinNs };
+  return { rows: rows.subarray(0, count), slots: slots.subarray(0, count), joinNs: joinNs.subarray(0, count) };
 }
 
 /** By host row, 1 for the annotations and frames that stand for work, where most only group it. */
@@ -93,15 +106,16 @@ class Sweep {
   private readonly threads: Threads;
   private readonly streams: Streams;
   private readonly waits: DeviceWaits;
-  private readonly work: { rows: number[]; joinNs: number[] };
+  private readonly work: DeviceWork;
+  private readonly launchers: Int32Array;
   /** Indexes into `work`, in the order of joining; and how many have joined. */
-  private readonly order: number[];
+  private readonly order: Uint32Array;
   private joined = 0;
   /** The end node of the latest collective's kernel to join. */
   private lastCallEnd = NONE;
   /** The latest wait for the device of a thread that launches nothing, until the main thread goes on. */
   private helperWait?: { call: Call; awaited: number[] };
-  private readonly deviceEnds: Int32Array;
+  private readonly deviceEnds: Uint32Array;
   /** The host rows of the sweep. `marks`, `nodes` and `enqueues` have an entry for each. */
   private readonly firstRow: number;
   private readonly marks: Uint8Array;
@@ -114,6 +128,9 @@ class Sweep {
   private readonly bounds: number[] = [];
   /** The host row of each collective, by the node from which it holds its thread. */
   private readonly hostCallStarts = new Map<number, number>();
+  private readonly working: Uint8Array;
+  private readonly hostRoles: Uint8Array;
+  private readonly threadRoles: Uint8Array;
   private readonly hostCalls: StepGraph["hostCalls"] = new Map();
 
   constructor(
@@ -123,6 +140,9 @@ class Sweep {
     this.profile = facts.profile;
     const { host, handoffs } = this.profile;
     const { roles, main } = facts.of(threadRolesOf);
+    this.working = facts.whole.of(workingAnnotationsOf);
+    this.hostRoles = roleColumn(facts);
+    this.threadRoles = roles;
     const [fromNs, toNs] = [steps[0].startNs, steps[steps.length - 1].endNs];
     // A whole trace ends with its last event on either side, not at a mark.
     this.boundsNs = new Float64Array(facts.of(stepsOf).source === "none" ? 1 : 2 * steps.length).map((_, at) =>
@@ -130,22 +150,17 @@ class Sweep {
     );
     this.work = deviceWork(facts, steps);
     const { rows, joinNs } = this.work;
-    this.order = rows.map((_, index) => index).sort((a, b) => joinNs[a] - joinNs[b]);
-    this.deviceEnds = new Int32Array(rows.length);
+    this.order = timeOrder(joinNs);
+    this.launchers = facts.whole.of(launchersOf);
+    this.deviceEnds = new Uint32Array(rows.length);
 
     this.firstRow = lowerBound(host.startNs, fromNs);
     const lastNs = Math.max(toNs, joinNs[this.order[rows.length - 1]] ?? toNs);
     this.marks = new Uint8Array(lowerBound(host.startNs, lastNs + 0.5) - this.firstRow);
     this.nodes = new Int32Array(this.marks.length).fill(NONE);
     this.enqueues = new Int32Array(this.marks.length);
-    // Typed arrays ignore writes out of range, which are those for rows outside the sweep.
-    for (const row of rows) this.marks[launcherOf(this.profile, row) - this.firstRow] = Mark.Launches;
-    for (let link = 0; link < handoffs.length; link++) {
-      const [from, to] = [handoffs.from[link] - this.firstRow, handoffs.to[link] - this.firstRow];
-      if (from < 0 || from >= this.marks.length) continue;
-      this.marks[from] |= Mark.Enqueues;
-      this.enqueues[to] = from + 1;
-    }
+    this.markLaunches();
+    this.markHandoffs();
 
     this.graph = new GraphWriter(3 * (rows.length + handoffs.length) + this.boundsNs.length + (this.marks.length >> 4));
     this.threads = new Threads(this.graph, roles, main, fromNs);
@@ -153,29 +168,63 @@ class Sweep {
     this.waits = new DeviceWaits(this.graph, this.profile, this.streams);
   }
 
+  private markLaunches(): void {
+    const { marks, launchers, firstRow } = this;
+    const { rows } = this.work;
+    for (let at = 0; at < rows.length; at++) {
+      const index = launchers[rows[at]] - firstRow;
+      if (index >= 0 && index < marks.length) marks[index] = Mark.Launches;
+    }
+  }
+
+  private markHandoffs(): void {
+    const { marks, enqueues, firstRow } = this;
+    const { handoffs } = this.profile;
+    for (let link = 0; link < handoffs.length; link++) {
+      const from = handoffs.from[link] - firstRow;
+      if (from < 0 || from >= marks.length) continue;
+      marks[from] |= Mark.Enqueues;
+      // Typed arrays ignore writes out of range, which are those for rows outside the sweep.
+      enqueues[handoffs.to[link] - firstRow] = from + 1;
+    }
+  }
+
+  /** The next place in the sweep at which something happens. Most events only group others, or lie within another. */
+  private next(from: number): number {
+    const { marks, enqueues, firstRow, working, hostRoles, threadRoles } = this;
+    const { kind: kinds, thread: threads, startNs } = this.profile.host;
+    const { busyUntilNs } = this.threads;
+    const noticed = this.profile.waits.length > 0 ? HostKind.Runtime : NONE;
+    let index = from;
+    for (; index < marks.length && marks[index] === 0; index++) {
+      const row = firstRow + index;
+      const kind = kinds[row];
+      const groups =
+        kind === HostKind.Step || ((kind === HostKind.Python || kind === HostKind.Annotation) && working[row] === 0);
+      if (groups || (threadRoles[threads[row]] === ThreadRole.Bystander && kind !== HostKind.Runtime)) continue;
+      const isWithin = startNs[row] < busyUntilNs[threads[row]];
+      if (!isWithin || hostRoles[row] !== HostRole.None || kind === noticed || enqueues[index] > 0) break;
+    }
+    return index;
+  }
+
   run(): StepGraph {
     const { facts, threads, marks, firstRow } = this;
     const { host, waits } = this.profile;
-    const { roles } = facts.of(threadRolesOf);
-    const working = facts.whole.of(workingAnnotationsOf);
-    const hostRoles = roleColumn(facts);
+    const { hostRoles, threadRoles: roles } = this;
     const hasHostCalls = rowsInRole(facts, HostRole.HostCollective).length > 0;
-    const blockingRoles = facts.of(blockingRolesOf);
-    for (let index = 0; index < marks.length; index++) {
+    const blockingRoles = maskOf(...facts.of(blockingRolesOf));
+    for (let index = this.next(0); index < marks.length; index = this.next(index + 1)) {
       const row = firstRow + index;
       const kind = host.kind[row];
       const thread = host.thread[row];
-      const groups =
-        kind === HostKind.Step || ((kind === HostKind.Python || kind === HostKind.Annotation) && !working[row]);
-      if (marks[index] === 0 && (groups || (roles[thread] === ThreadRole.Bystander && kind !== HostKind.Runtime)))
-        continue;
       const startNs = host.startNs[row];
       const endNs = startNs + host.durationNs[row];
       this.advance(startNs);
       if (this.enqueues[index] > 0) this.dequeue(thread, startNs, this.nodes[this.enqueues[index] - 1]);
-      const silentNs = this.silentSinceNs(thread, row);
-      this.awaitUnseen(thread, silentNs, startNs);
-      if (thread === threads.main) this.awaitHelper(startNs);
+      const silentNs = this.lastCallEnd === NONE ? Number.POSITIVE_INFINITY : this.silentSinceNs(thread, row);
+      if (silentNs < startNs) this.awaitUnseen(thread, silentNs, startNs);
+      if (thread === threads.main && this.helperWait) this.awaitHelper(startNs);
       // A thread can work on beside its own send or receive.
       const isPosted = hostRoles[row] === HostRole.HostCollective && roles[thread] !== ThreadRole.Communicator;
       threads.begin(thread, startNs, isPosted ? startNs : endNs);
@@ -186,8 +235,7 @@ class Sweep {
         threads.at(thread, startNs);
         this.expect(row, HostRole.CollectiveWait, startNs, endNs);
       }
-      const blocking =
-        hostRoles[row] !== HostRole.None && blockingRoles.includes(hostRoles[row]) ? hostRoles[row] : HostRole.None;
+      const blocking = (blockingRoles >> hostRoles[row]) & 1 ? hostRoles[row] : HostRole.None;
       const slowLaunch = marks[index] & Mark.Launches && kind === HostKind.Runtime && endNs - startNs > SLOW_LAUNCH_NS;
       if ((blocking !== HostRole.None || slowLaunch) && !threads.isBlocked(thread, startNs)) {
         // The wait for a collective may have begun before the call that is seen to end it.
@@ -210,6 +258,7 @@ class Sweep {
       bounds,
       deviceRows: this.work.rows,
       deviceEnds,
+      deviceSlots: this.work.slots,
       hostEdges: hostEdgesIn(graph, roles.length),
       hostCalls: this.hostCallsIn(graph),
     };
@@ -220,8 +269,8 @@ class Sweep {
     const idleNs = this.threads.idleSinceNs(thread);
     const { startNs, kind } = this.profile.host;
     let before = row - 1;
-    while (kind[before] === HostKind.Step) before--;
-    return startNs[before] <= idleNs ? idleNs : Number.POSITIVE_INFINITY;
+    while (before >= 0 && kind[before] === HostKind.Step) before--;
+    return before >= 0 && startNs[before] <= idleNs ? idleNs : Number.POSITIVE_INFINITY;
   }
 
   private communicates(fromNs: number, untilNs: number): boolean {
@@ -301,12 +350,13 @@ class Sweep {
     while (this.joined < order.length && work.joinNs[order[this.joined]] < beforeNs) {
       const index = order[this.joined++];
       const row = work.rows[index];
-      const launcher = launcherOf(this.profile, row);
+      const launcher = this.launchers[row];
       const launch = launcher < this.firstRow ? NONE : this.nodes[launcher - this.firstRow];
       const end = this.streams.add(row, launcher === NONE ? this.presumedLaunch(row, work.joinNs[index]) : launch);
       this.deviceEnds[index] = end;
       if (this.profile.device.kind[row] === DeviceKind.Communication) this.lastCallEnd = end;
-      for (const call of this.calls) {
+      for (let at = 0; at < this.calls.length; at++) {
+        const call = this.calls[at];
         if (call.row !== launcher) continue;
         call.launched = row;
         call.launchedEnd = end;
@@ -348,9 +398,9 @@ class Sweep {
 
   private endWholeTrace(): void {
     const { threads } = this;
-    const { host } = this.profile;
     const [{ startNs, endNs }] = this.steps;
-    const mainEndNs = Math.min(endNs, spanOf(host, (row) => host.thread[row] === threads.main)?.endNs ?? startNs);
+    const lastNs = hostThreadsOf(this.facts).threadEndsNs[threads.main];
+    const mainEndNs = Math.min(endNs, Number.isFinite(lastNs) ? lastNs : startNs);
     this.mainAt(mainEndNs);
     threads.wait(threads.main, mainEndNs, endNs, [...threads.ends(), ...this.streams.latestOfAll()], EdgeKind.Order);
     this.bounds.push(threads.at(threads.main, endNs));

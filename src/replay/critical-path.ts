@@ -2,11 +2,12 @@
 
 import type { Cause, CauseTimes } from "../model/causes.js";
 import { causes, meanTimes } from "../model/causes.js";
+import { maskOf, rowsLabelled } from "../model/columns.js";
 import { HostKind } from "../model/events.js";
 import type { TimeWindow } from "../model/finding.js";
-import { lowerBound, NONE, rowsWhere } from "../model/table.js";
+import { lowerBound, NONE } from "../model/table.js";
 import { busyOf } from "../rank/busy.js";
-import { mainStreamOf, stepSlots } from "../rank/device-steps.js";
+import { mainStreamOf } from "../rank/device-steps.js";
 import type { Facts } from "../rank/facts.js";
 import { dispatchTimeOf, hostCausesOf } from "../rank/idle-causes.js";
 import { coveredNs, type Intervals, intersect, subtract, totalNs, unionOfWindows } from "../rank/intervals.js";
@@ -28,16 +29,15 @@ export interface CriticalPath {
 }
 
 /** The node at which the device finishes the last step; `NONE` if it has no work. */
-function lastDeviceEnd(facts: Facts, { nodes, steps, deviceRows, deviceEnds }: StepGraph): number {
-  const slotOf = stepSlots(facts, steps);
+function lastDeviceEnd(facts: Facts, { nodes, steps, deviceRows, deviceEnds, deviceSlots }: StepGraph): number {
   const { stream } = facts.profile.device;
   const mainStream = facts.of(mainStreamOf);
   let last = NONE;
-  // Backwards, so that few rows need their step. Of two that end together, the first counts.
+  // Of two that end together, the first counts.
   for (let index = deviceEnds.length - 1; index >= 0; index--) {
     const end = deviceEnds[index];
     if (last !== NONE && nodes.timeNs[end] < nodes.timeNs[last]) continue;
-    const slot = slotOf(deviceRows[index]);
+    const slot = deviceSlots[index];
     if (slot === steps.length || (slot !== NONE && stream[deviceRows[index]] === mainStream)) last = end;
   }
   return last;
@@ -136,7 +136,7 @@ export function criticalPathOf(facts: Facts): CriticalPath | null {
   sumsNs[causes.indexOf("unattributed")] += Math.max(0, sum(steps.map((step) => step.durationNs)) - sum(sumsNs));
   return {
     hostRows: hostRowsOn(facts, byThread, graph),
-    deviceRows: rowsWhere(device.length, (row) => onPath[row] === 1),
+    deviceRows: rowsLabelled(onPath, maskOf(1)),
     causesNs: meanTimes(sumsNs, steps.length),
   };
 }

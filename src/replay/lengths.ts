@@ -20,9 +20,9 @@ function removals({ host }: Profile, { steps, hostEdges }: StepGraph, edit: Edit
   });
   function withHostTime(cuts: Cuts): Removal | null {
     for (const { intervals, keep } of edit.hostTime ?? []) {
-      const { startNs, endNs, length } = intervals;
-      for (let i = lowerBound(endNs, fromNs); i < length && startNs[i] < toNs; i++)
-        cuts.cut(startNs[i], endNs[i], keep);
+      const { startNs, endNs } = intervals;
+      const [first, end] = [lowerBound(endNs, fromNs), lowerBound(startNs, toNs)];
+      cuts.cutAll(startNs.subarray(first, end), endNs.subarray(first, end), keep);
     }
     return cuts.length > 0 ? removalBy(cuts) : null;
   }
@@ -66,7 +66,7 @@ function deviceKeeps({ deviceRows }: StepGraph, edit: Edit): Float64Array {
 function shortenDevice(graph: StepGraph, edit: Edit, lengthsNs: Float64Array): void {
   const { kind, owner } = graph.edges;
   const keeps = deviceKeeps(graph, edit);
-  const [first] = graph.deviceRows;
+  const first = graph.deviceRows[0];
   for (let edge = 0; edge < lengthsNs.length; edge++) {
     if (kind[edge] === EdgeKind.Device) lengthsNs[edge] *= keeps[owner[edge] - first];
   }

@@ -133,6 +133,6 @@ export function rankCollectivesOf(
     stalls: stallsOf(facts, groupIndex),
     owners: rows.length > 0 && !alone ? facts.of(ownedTimesOf) : [],
     megahertz: megahertzOf(facts),
-    expertInput: expertInputOf(facts),
+    expertInput: alone ? null : expertInputOf(facts),
   };
 }

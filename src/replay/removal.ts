@@ -1,4 +1,5 @@
 // How much of a thread's time an edit takes away.
+import { timeOrder } from "../model/order.js";
 import { TableBuilder } from "../model/table.js";
 
 /** Stretches of time that get shorter, each with the share of it that remains. */
@@ -15,6 +16,13 @@ export class Cuts extends TableBuilder<typeof cutSchema> {
     this.columns.endNs[row] = endNs;
     this.columns.keep[row] = keep;
   }
+
+  cutAll(startNs: Float64Array, endNs: Float64Array, keep: number): void {
+    const first = this.extend(startNs.length);
+    this.columns.startNs.set(startNs, first);
+    this.columns.endNs.set(endNs, first);
+    this.columns.keep.fill(keep, first, this.length);
+  }
 }
 
 /** At each change of rate: the time, what has been removed before it, and the rate from there on. */
@@ -24,20 +32,10 @@ export interface Removal {
   rates: Float64Array;
 }
 
-function byStart(startNs: Float64Array): number[] {
-  const rows = new Array<number>(startNs.length);
-  let isSorted = true;
-  for (let row = 0; row < rows.length; row++) {
-    rows[row] = row;
-    if (row > 0 && startNs[row] < startNs[row - 1]) isSorted = false;
-  }
-  return isSorted ? rows : rows.sort((a, b) => startNs[a] - startNs[b]);
-}
-
 /** Where cuts overlap, the deepest counts. */
 export function removalBy(cuts: Cuts): Removal {
   const { startNs, endNs, keep, length } = cuts.build();
-  const order = byStart(startNs);
+  const order = timeOrder(startNs);
   const [timesNs, removedNs, rates] = [0, 1, 2].map(() => new Float64Array(2 * length + 2));
   timesNs[0] = -Number.MAX_VALUE;
   const open = new Uint32Array(length);

@@ -1,6 +1,7 @@
 // The graph of all the steps that count, and how long they take after an edit.
 
-import { DeviceCuts, isLinkedOf, mainStreamOf, stepSlots } from "../rank/device-steps.js";
+import { gatherDoubles } from "../model/columns.js";
+import { cutIntoSteps, isLinkedOf } from "../rank/device-steps.js";
 import type { Edit } from "../rank/edit.js";
 import type { Facts } from "../rank/facts.js";
 import { lengthNs, stepsOf } from "../rank/steps.js";
@@ -27,38 +28,46 @@ export function stepGraphOf(facts: Facts): StepGraph {
   return buildGraph(facts, facts.of(stepsOf).steady);
 }
 
-/** The step of each device row in the graph, and how many edges come before the steps' own work if earlier work does. */
-function placesOf(facts: Facts): { slots: Int32Array; earlierEdges: number } {
-  const { steps, deviceRows, deviceEnds, nodes } = facts.of(stepGraphOf);
-  const slotOf = stepSlots(facts, steps);
-  const slots = new Int32Array(deviceRows.length);
+/** Of each device row in the graph, its start node and stream; and how many edges come before the steps' own work if earlier work does. */
+function placesOf(facts: Facts): { starts: Uint32Array; stream: Uint32Array; earlierEdges: number } {
+  const { deviceRows, deviceEnds, deviceSlots, nodes } = facts.of(stepGraphOf);
+  const [starts, stream] = [deviceEnds.slice(), deviceRows.slice()];
   let firstOwn = nodes.length - 1;
-  for (let index = 0; index < slots.length; index++) {
-    slots[index] = slotOf(deviceRows[index]);
-    if (slots[index] > 0) firstOwn = Math.min(firstOwn, deviceEnds[index] - 1);
+  for (let index = 0; index < starts.length; index++) {
+    starts[index]--;
+    stream[index] = facts.profile.device.stream[deviceRows[index]];
+    if (deviceSlots[index] > 0) firstOwn = Math.min(firstOwn, starts[index]);
   }
-  return { slots, earlierEdges: slots.includes(0) ? nodes.edgeEnd[firstOwn] : 0 };
+  return { starts, stream, earlierEdges: deviceSlots.includes(0) ? nodes.edgeEnd[firstOwn] : 0 };
 }
 
 /** How long each step takes on the device, and when the last one ends there. */
 function replayedWindows(facts: Facts, timesNs: Float64Array): { durationsNs: Float64Array; endNs: number } {
-  const { steps, bounds, deviceRows, deviceEnds } = facts.of(stepGraphOf);
-  const { slots } = facts.of(placesOf);
-  const { stream } = facts.profile.device;
-  const mainStream = facts.of(mainStreamOf);
-  const cuts = new DeviceCuts(steps);
-  for (let index = 0; index < deviceRows.length; index++) {
-    const end = deviceEnds[index];
-    cuts.add(slots[index], timesNs[end - 1], timesNs[end], stream[deviceRows[index]] === mainStream);
-  }
-  const { startNs, endNs } = cuts.windows(steps.map((_, index) => timesNs[bounds[2 * index]]));
+  const { steps, bounds, deviceEnds, deviceSlots: slots } = facts.of(stepGraphOf);
+  const { starts, stream } = facts.of(placesOf);
+  const scratch = facts.of(scratchOf);
+  const work = {
+    slots,
+    stream,
+    startNs: gatherDoubles(timesNs, starts, scratch.startNs),
+    endNs: gatherDoubles(timesNs, deviceEnds, scratch.endNs),
+  };
+  const { startNs, endNs } = cutIntoSteps(
+    facts,
+    steps,
+    work,
+    steps.map((_, index) => timesNs[bounds[2 * index]]),
+  );
   return { durationsNs: endNs.map((ns, index) => ns - startNs[index]), endNs: endNs[steps.length - 1] };
 }
 
 /** Every replay writes over the one before: fresh memory would cost as much as the replay itself. */
-function scratchOf(facts: Facts): Record<"lengthsNs" | "timesNs", Float64Array> {
-  const { edges, nodes } = facts.of(stepGraphOf);
-  return { lengthsNs: new Float64Array(edges.length), timesNs: new Float64Array(nodes.length) };
+function scratchOf(facts: Facts): Record<"lengthsNs" | "timesNs" | "startNs" | "endNs", Float64Array> {
+  const { edges, nodes, deviceRows } = facts.of(stepGraphOf);
+  const [lengthsNs, timesNs, startNs, endNs] = [edges, nodes, deviceRows, deviceRows].map(
+    ({ length }) => new Float64Array(length),
+  );
+  return { lengthsNs, timesNs, startNs, endNs };
 }
 
 /** The graph is the largest fact by far. */

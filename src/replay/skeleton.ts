@@ -1,11 +1,12 @@
 // Reduces a rank's dependency graph to its skeleton. The graph is cut at each call and at each step's end; only the
 // nodes that reach across a cut are kept, joined by the longest chains between them. So no replayed time changes.
+import { doubled } from "../model/columns.js";
 import { DeviceKind } from "../model/events.js";
 import { addEdge, addNode, coarseSkeleton, emptySkeleton, endSegment, type Skeleton } from "../model/skeleton.js";
-import { NONE, rowsWhere } from "../model/table.js";
+import { lowerBound, NONE, rowsWhere } from "../model/table.js";
 import { stepSummariesOf } from "../rank/breakdown.js";
 import { collectivesOf, runsOnHost } from "../rank/collectives.js";
-import { isLinkedOf, mainStreamOf, stepSlots } from "../rank/device-steps.js";
+import { isLinkedOf, mainStreamOf } from "../rank/device-steps.js";
 import { withEarlierWork } from "../rank/earlier-work.js";
 import { type Edit, jointEdit } from "../rank/edit.js";
 import { expertRowsOf } from "../rank/expert-load.js";
@@ -39,14 +40,14 @@ interface Outline {
 
 function callNodes(facts: Facts, graph: StepGraph, rows: number[]): Pick<Outline, "starts" | "ends"> {
   const table = facts.of(collectivesOf);
-  const endOfKernel = new Map<number, number>();
-  const { kind } = facts.profile.device;
-  for (const [index, row] of graph.deviceRows.entries()) {
-    if (kind[row] === DeviceKind.Communication) endOfKernel.set(row, graph.deviceEnds[index]);
+  function endOfKernel(row: number): number | undefined {
+    const index = lowerBound(graph.deviceRows, row);
+    const isCall = graph.deviceRows[index] === row && facts.profile.device.kind[row] === DeviceKind.Communication;
+    return isCall ? graph.deviceEnds[index] : undefined;
   }
   const [starts, ends] = [0, 0].map(() => new Int32Array(rows.length).fill(NONE));
   for (const [at, row] of rows.entries()) {
-    const end = endOfKernel.get(table.device[row]);
+    const end = endOfKernel(table.device[row]);
     const nodes = runsOnHost(table, row) ? graph.hostCalls.get(table.host[row]) : end && [end - 1, end];
     if (nodes) [starts[at], ends[at]] = nodes;
   }
@@ -54,14 +55,17 @@ function callNodes(facts: Facts, graph: StepGraph, rows: number[]): Pick<Outline
 }
 
 /** The host's end of each step, and the device's last event in it: of all, and on the main stream. */
-function lastNodes(facts: Facts, { steps, bounds, deviceRows, deviceEnds, nodes }: StepGraph): Outline["lasts"] {
-  const slotOf = stepSlots(facts, steps);
+function lastNodes(
+  facts: Facts,
+  { steps, bounds, deviceRows, deviceEnds, deviceSlots, nodes }: StepGraph,
+): Outline["lasts"] {
   const mainStream = facts.of(mainStreamOf);
   const latest = steps.map(() => [NONE, NONE]);
-  for (const [index, row] of deviceRows.entries()) {
-    const own = latest[slotOf(row) - 1];
-    const side = Number(facts.profile.device.stream[row] === mainStream);
-    if (own && !(nodes.timeNs[own[side]] > nodes.timeNs[deviceEnds[index]])) own[side] = deviceEnds[index];
+  for (let index = 0; index < deviceRows.length; index++) {
+    if (deviceSlots[index] <= 0) continue;
+    const own = latest[deviceSlots[index] - 1];
+    const side = facts.profile.device.stream[deviceRows[index]] === mainStream ? 1 : 0;
+    if (own[side] === NONE || nodes.timeNs[own[side]] <= nodes.timeNs[deviceEnds[index]]) own[side] = deviceEnds[index];
   }
   return latest.map((own, index) => ({ host: bounds[2 * index + 1], device: own.filter((node) => node !== NONE) }));
 }
@@ -126,44 +130,29 @@ function reduce(
   const kept = new Int32Array(length).fill(NONE);
   // The chains to each node of the segment lie in `chains`, from `firsts[node]` to `limits[node]`.
   const [firsts, limits] = [new Uint32Array(length), new Uint32Array(length)];
-  let chains = new Float64Array(4096);
-  let [first, top, step] = [0, 0, 0];
-
-  function offer(source: number, lengthNs: number, deviceNs: number, hostNs: number, expertNs: number): void {
-    let at = first;
-    while (at < top && chains[at] !== source) at += CHAIN;
-    if (at < top && chains[at + 1] >= lengthNs) return;
-    if (at === top) top += CHAIN;
-    if (top > chains.length) {
-      const larger = new Float64Array(2 * top);
-      larger.set(chains);
-      chains = larger;
-    }
-    chains[at] = source;
-    chains[at + 1] = lengthNs;
-    chains[at + 2] = deviceNs;
-    chains[at + 3] = hostNs;
-    chains[at + 4] = expertNs;
-  }
-
+  let chains: Float64Array = new Float64Array(4096);
+  // The first place holds the empty chain from a kept node to itself.
+  let top = CHAIN;
+  let step = 0;
   for (let node = 0; node < length; node++) {
     if (keep[node] === Keep.Dead) continue;
-    first = top;
+    const first = top;
     for (let edge = node > 0 ? edgeEnd[node - 1] : 0; edge < edgeEnd[node]; edge++) {
       const source = from[edge];
       const ns = lengthsNs[edge];
-      const deviceNs = work[edge] >= 2 ? ns : 0;
-      const hostNs = work[edge] === 1 ? ns : 0;
-      const expertNs = work[edge] === 3 ? ns : 0;
-      if (kept[source] !== NONE) offer(kept[source], ns, deviceNs, hostNs, expertNs);
-      for (let at = firsts[source]; at < limits[source]; at += CHAIN) {
-        offer(
-          chains[at],
-          chains[at + 1] + ns,
-          chains[at + 2] + deviceNs,
-          chains[at + 3] + hostNs,
-          chains[at + 4] + expertNs,
-        );
+      const limit = kept[source] === NONE ? limits[source] : CHAIN;
+      chains[0] = kept[source];
+      if (top + MAX_SOURCES * CHAIN > chains.length) chains = doubled(chains);
+      for (let chain = firsts[source]; chain < limit; chain += CHAIN) {
+        let at = first;
+        while (at < top && chains[at] !== chains[chain]) at += CHAIN;
+        if (at < top && chains[at + 1] >= chains[chain + 1] + ns) continue;
+        if (at === top) top += CHAIN;
+        chains[at] = chains[chain];
+        chains[at + 1] = chains[chain + 1] + ns;
+        chains[at + 2] = chains[chain + 2] + (work[edge] >= 2 ? ns : 0);
+        chains[at + 3] = chains[chain + 3] + (work[edge] === 1 ? ns : 0);
+        chains[at + 4] = chains[chain + 4] + (work[edge] === 3 ? ns : 0);
       }
     }
     if (keep[node] === Keep.Passed && top - first <= MAX_SOURCES * CHAIN) {
@@ -172,12 +161,12 @@ function reduce(
       continue;
     }
     for (let at = first; at < top; at += CHAIN) {
-      addEdge(skeleton, chains[at], chains[at + 1], chains[at + 2], chains[at + 3], chains[at + 4]);
+      addEdge(skeleton, chains[at] | 0, chains[at + 1], chains[at + 2], chains[at + 3], chains[at + 4]);
     }
     kept[node] = addNode(skeleton, timeNs[node]);
     top = first;
     if (keep[node] !== Keep.Cut) continue;
-    top = 0;
+    top = CHAIN;
     endSegment(skeleton, stepIndexes[step]);
     while (step + 1 < lasts.length && lasts[step].host <= node) step++;
   }

@@ -27,7 +27,7 @@ export class Threads {
   private readonly heads: Int32Array;
   /** Each thread's latest outermost event. */
   private readonly busyFromNs: Float64Array;
-  private readonly busyUntilNs: Float64Array;
+  readonly busyUntilNs: Float64Array;
   /** When each thread's current wait for the device ends. */
   private readonly blockedUntilNs: Float64Array;
   private readonly peers: number[];

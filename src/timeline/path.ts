@@ -46,7 +46,9 @@ function joined(pieces: Piece[], lengthNs: number): Piece[] {
     const last = kept.at(-1);
     const ownNs = piece.endNs - piece.startNs;
     if (last?.group === piece.group && piece.endNs - last.startNs <= lengthNs) {
-      Object.assign(last, { endNs: piece.endNs, count: last.count + 1, row: ownNs > longestNs ? piece.row : last.row });
+      last.endNs = piece.endNs;
+      last.count++;
+      if (ownNs > longestNs) last.row = piece.row;
       longestNs = Math.max(longestNs, ownNs);
     } else {
       kept.push(piece);

@@ -1,3 +1,4 @@
+import { maskOf } from "../../model/columns.js";
 import { KernelClass } from "../../model/kernel-class.js";
 import { NONE } from "../../model/table.js";
 import { text } from "../../model/text.js";
@@ -41,7 +42,7 @@ export const bandwidthContention: Check<Figures> = {
   needs: [ascendOnly, communication, deviceEvents, messageSizes],
   run({ profile: { device }, facts }) {
     const classes = facts.of(kernelClassesOf);
-    const matmuls = unionOf(device, (row) => classes[row] === KernelClass.Matmul);
+    const matmuls = unionOf(device, classes, maskOf(KernelClass.Matmul));
     const table = facts.of(collectivesOf);
     const local = facts.of(transportsOf).find(({ name }) => name === "SDMA");
     if (!local) return [];

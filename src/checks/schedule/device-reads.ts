@@ -1,9 +1,10 @@
 // The calls in which the host waits for the device, and which of them are the user's to drop.
 
 import { HostRole } from "../../dialects/dialect.js";
+import { maskOf, rowsLabelled } from "../../model/columns.js";
 import { DeviceKind } from "../../model/events.js";
-import { lowerBound, NONE, rowsWhere } from "../../model/table.js";
-import { launcherOf } from "../../rank/device-steps.js";
+import { lowerBound, NONE } from "../../model/table.js";
+import { launcherOf, launchTimes } from "../../rank/device-steps.js";
 import type { Facts } from "../../rank/facts.js";
 import { blockingRolesOf, roleColumn, rowsInRole } from "../../rank/host-roles.js";
 import { pageableRowsOf } from "../../rank/pageable.js";
@@ -28,7 +29,7 @@ function copyCalls(facts: Facts, fits: (name: string) => boolean, among?: number
   const { profile } = facts;
   const { device, strings } = profile;
   const named = strings.memo(fits);
-  const copies = among ?? rowsWhere(device.length, (row) => device.kind[row] === DeviceKind.Copy);
+  const copies = among ?? rowsLabelled(device.kind, maskOf(DeviceKind.Copy));
   const launchers = copies.filter((row) => named(device.name[row])).map((row) => launcherOf(profile, row));
   return callsOf(facts, launchers);
 }
@@ -61,11 +62,8 @@ export function readsOf(facts: Facts): number[] {
 }
 
 /** When the host launches each kernel that computes, in order. */
-function launchTimesOf({ profile }: Facts): Float64Array {
-  const { device, host } = profile;
-  const computes = (row: number): boolean =>
-    device.kind[row] === DeviceKind.Compute && launcherOf(profile, row) !== NONE;
-  return Float64Array.from(rowsWhere(device.length, computes), (row) => host.startNs[launcherOf(profile, row)]).sort();
+function launchTimesOf(facts: Facts): Float64Array {
+  return launchTimes(facts, maskOf(DeviceKind.Compute));
 }
 
 /** Whether reads cut most steps into parts, none of which is nearly the whole step. A graph cannot hold a read. */
@@ -75,6 +73,7 @@ export function readsBackMidStep(facts: Facts): boolean {
   const { steady } = facts.of(stepsOf);
   const cut = steady.filter(({ startNs, endNs }) => {
     const within = readsNs.slice(lowerBound(readsNs, startNs), lowerBound(readsNs, endNs));
+    if (within.length === 0) return false;
     const before = [startNs, ...within, endNs].map((timeNs) => lowerBound(launchesNs, timeNs));
     const least = GRAPHED_SHARE * (before[before.length - 1] - before[0]);
     return before.slice(1).every((count, at) => count - before[at] < least);

@@ -1,7 +1,7 @@
 import { seriesOf } from "../../model/insights.js";
 import { finite, listing, rounded } from "../../model/listing.js";
 import { FULL_QUEUE, LONG_DELAY_NS, launchesOf, SLOW_CALL_NS } from "../../rank/launches.js";
-import { quantileOfSorted, sorted } from "../../stats/descriptive.js";
+import { max, median, quantile } from "../../stats/descriptive.js";
 import type { InsightSource } from "../check.js";
 import { perStep } from "../evidence.js";
 
@@ -33,9 +33,7 @@ export const launchDelay: InsightSource<"launches"> = ({ profile: { streams }, f
     longDelayNs: LONG_DELAY_NS,
     unattributedCount,
     delays: listing(stages, stages.length, ([stage, valuesNs]) => {
-      const ordered = sorted(valuesNs);
-      const [medianNs, p95Ns, longestNs] = [0.5, 0.95, 1].map((share) => quantileOfSorted(ordered, share));
-      return { stage, medianNs, p95Ns, longestNs };
+      return { stage, medianNs: median(valuesNs), p95Ns: quantile(valuesNs, 0.95), longestNs: max(valuesNs) };
     }),
     queues: listing(queues, LISTED_STREAMS, ({ stream, launchCount, meanDepth, maxDepth, fullCount }) => ({
       stream: streams[stream].name,

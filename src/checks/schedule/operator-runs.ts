@@ -1,10 +1,12 @@
 // Finds runs of outermost `aten::` operators that fit a pattern.
 
 import type { PatternPart } from "../../config/operator-pattern.js";
+import { maskOf } from "../../model/columns.js";
 import { HostKind } from "../../model/events.js";
 import { NONE } from "../../model/table.js";
 import { parseShapes } from "../../model/tensors.js";
 import type { Facts } from "../../rank/facts.js";
+import { labelsByName } from "../../rank/host-rows.js";
 
 /** In `ownerOf`: inside the backward pass or an optimizer, whose operators are not the user's to replace. */
 const NOT_THE_USERS = -2;
@@ -19,21 +21,26 @@ export interface OuterOperators {
   ownerOf: Int32Array;
 }
 
-export function outerOperatorsOf({ profile: { host, strings, threads } }: Facts): OuterOperators {
-  const roleOf = strings.memo((name) =>
-    name.startsWith("aten::") ? "aten" : /^(autograd::engine|Optimizer\.)/.test(name) ? "framework" : "other",
-  );
-  const byThread = threads.map((): number[] => []);
-  const ownerOf = new Int32Array(host.length);
-  for (let row = 0; row < host.length; row++) {
-    ownerOf[row] = host.parent[row] === NONE ? NONE : ownerOf[host.parent[row]];
-    if (ownerOf[row] !== NONE || host.kind[row] > HostKind.Annotation) continue;
-    const role = roleOf(host.name[row]);
-    if (role === "framework") ownerOf[row] = NOT_THE_USERS;
-    else if (role === "aten") {
-      ownerOf[row] = row;
-      byThread[host.thread[row]].push(row);
-    }
+const Role = { Other: 0, Aten: 1, Framework: 2 } as const;
+
+function roleOf(name: string): number {
+  return name.startsWith("aten::")
+    ? Role.Aten
+    : /^(autograd::engine|Optimizer\.)/.test(name)
+      ? Role.Framework
+      : Role.Other;
+}
+
+export function outerOperatorsOf(facts: Facts): OuterOperators {
+  const { parent, thread, length } = facts.profile.host;
+  const roles = labelsByName(facts, maskOf(HostKind.Operator, HostKind.Annotation), roleOf);
+  const byThread = facts.profile.threads.map((): number[] => []);
+  const ownerOf = new Int32Array(length);
+  for (let row = 0; row < length; row++) {
+    let owner = parent[row] === NONE ? NONE : ownerOf[parent[row]];
+    if (owner === NONE && roles[row] !== Role.Other) owner = roles[row] === Role.Aten ? row : NOT_THE_USERS;
+    if (owner === row) byThread[thread[row]].push(row);
+    ownerOf[row] = owner;
   }
   return { byThread, ownerOf };
 }

@@ -1,4 +1,5 @@
 import { HostRole } from "../../dialects/dialect.js";
+import { maskOf } from "../../model/columns.js";
 import { HostKind } from "../../model/events.js";
 import type { TimeWindow } from "../../model/finding.js";
 import { formatNs } from "../../model/format.js";
@@ -8,7 +9,7 @@ import { text } from "../../model/text.js";
 import { busyOf } from "../../rank/busy.js";
 import type { Facts } from "../../rank/facts.js";
 import { rowsInRole } from "../../rank/host-roles.js";
-import { hostRowsNamed } from "../../rank/host-rows.js";
+import { hostRowsNamed, labelsByName } from "../../rank/host-rows.js";
 import {
   coveredNs,
   type Intervals,
@@ -72,21 +73,16 @@ function slowFunctionsOf(facts: Facts): number[] {
 
 /** Host time with a known cause. */
 function explainedOf(facts: Facts): Intervals {
-  const { host, strings } = facts.profile;
-  // Ranges that run Python, such as DDP's forward on Ascend, are recorded as operators too.
-  const isNative = strings.memo((name) => /^(?!autograd::)\w+::/.test(name));
+  const { host } = facts.profile;
   const named = [
     rowsInRole(facts, HostRole.DataLoader),
     rowsInRole(facts, HostRole.Compile),
     slowFunctionsOf(facts).sort((a, b) => a - b),
     hostRowsNamed(facts, /function sleep>|serialization\.py|^(gloo|mpi):/),
   ];
-  return named
-    .map((rows) => unionOfRows(host, rows))
-    .reduce(
-      unite,
-      unionOf(host, (row) => host.kind[row] === HostKind.Operator && isNative(host.name[row])),
-    );
+  // Ranges that run Python, such as DDP's forward on Ascend, are recorded as operators too.
+  const isNative = labelsByName(facts, maskOf(HostKind.Operator), (name) => /^(?!autograd::)\w+::/.test(name));
+  return named.map((rows) => unionOfRows(host, rows)).reduce(unite, unionOf(host, isNative, maskOf(1)));
 }
 
 /** The long gaps on the device in which the host records next to nothing. */
@@ -94,7 +90,7 @@ export function silentGaps(facts: Facts, minNs: number): TimeWindow[] {
   const { host } = facts.profile;
   const gaps = recordedWith(facts, "gc") ? [] : longGaps(facts, minNs);
   if (gaps.length === 0) return [];
-  const calls = unionOf(host, (row) => host.kind[row] === HostKind.Runtime);
+  const calls = unionOf(host, host.kind, maskOf(HostKind.Runtime));
   const explained = explainedOf(facts);
   return gaps.filter((gap) => {
     const { startNs, endNs } = gap;

@@ -1,12 +1,12 @@
 // The device's side of a profiler database.
 import type { SqliteRow, SqliteTable } from "../../io/sqlite-table.js";
 import { collectiveSchema, DeviceKind, kernelDetailSchema, transferSchema } from "../../model/events.js";
+import { DROPPED, sortTable, startOrder } from "../../model/order.js";
 import type { StringId } from "../../model/strings.js";
 import { createTable, NONE, TableBuilder } from "../../model/table.js";
 import { dtypeBytes } from "../../model/tensors.js";
 import { isExact } from "../draft-builder.js";
 import { IdIndex } from "../id-index.js";
-import { DROPPED, sortTable, startOrder } from "../order.js";
 import { StringTable } from "../string-table.js";
 import { rowOrNone } from "../trace/kineto-events.js";
 import { indexKernels } from "./db-extras.js";

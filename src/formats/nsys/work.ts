@@ -1,8 +1,8 @@
 import type { SqliteRow, SqliteTable } from "../../io/sqlite-table.js";
 import { DeviceKind } from "../../model/events.js";
+import { DROPPED } from "../../model/order.js";
 import type { StringId } from "../../model/strings.js";
 import { NONE } from "../../model/table.js";
-import { DROPPED } from "../order.js";
 import { DEVICE_TABLES, type NsysContext, processColumn, streamOf } from "./context.js";
 
 /** By `copyKind`; the last three are migrations of managed memory. */

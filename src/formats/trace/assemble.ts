@@ -1,7 +1,7 @@
+import { DROPPED } from "../../model/order.js";
 import type { Profile } from "../../model/profile.js";
 import { type Text, text } from "../../model/text.js";
 import { sortEvents } from "../draft.js";
-import { DROPPED } from "../order.js";
 import { startAtZero } from "../origin.js";
 import type { Collector } from "./collector.js";
 import { applyHeaders } from "./headers.js";

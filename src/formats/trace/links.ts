@@ -1,6 +1,6 @@
 import { type Links, linkSchema } from "../../model/events.js";
+import { sortTable, startOrder } from "../../model/order.js";
 import { lowerBound, NONE, type Table, TableBuilder } from "../../model/table.js";
-import { sortTable, startOrder } from "../order.js";
 
 /** One end of a link. `target` is a row; for a flow, which names only a place, it is a thread. */
 export const idSchema = { id: "f64", timeNs: "f64", target: "row" } as const;

@@ -1,9 +1,9 @@
 // One process can drive several GPUs. A profile is of one, with all that the host did but launch kernels elsewhere.
 import { collectiveSchema, isKernel } from "../../model/events.js";
+import { DROPPED, sortTable } from "../../model/order.js";
 import type { Profile } from "../../model/profile.js";
 import { NONE, rowsWhere } from "../../model/table.js";
 import { addKernel, type GpuLoad, strayNotice, workingGpus } from "../gpus.js";
-import { DROPPED, sortTable } from "../order.js";
 import { gpuPart, parsePart } from "./parts.js";
 
 const ascending = (numbers: Iterable<number>): number[] => [...new Set(numbers)].sort((a, b) => a - b);

@@ -1,4 +1,4 @@
-import { DROPPED } from "../order.js";
+import { DROPPED } from "../../model/order.js";
 
 interface Spans {
   startNs: Float64Array;

@@ -80,6 +80,12 @@ export async function readXplane(source: RankSource, { common = {} }: ReadOption
   }
   const [builder, clock] = [host.builder.withSameHost(source), new Clock(host.originNs)];
   if (device?.type === "GPU") readGpu(builder, clock, device, host.launches);
+  // A TPU changes the host's events, and work that comes before them all moves their origin.
+  const sharesHost = device?.type === "GPU" && !builder.device.build().startNs.some((ns) => ns < 0);
+  if (!sharesHost) {
+    const shared = builder.host.build();
+    builder.host.startFrom({ ...shared, startNs: shared.startNs.slice(), kind: shared.kind.slice() });
+  }
   if (device?.type === "TPU") readTpu(builder, clock, device);
 
   const draft = builder.build(source.path);
@@ -90,7 +96,6 @@ export async function readXplane(source: RankSource, { common = {} }: ReadOption
   draft.originNs = typeof startNs === "bigint" && originNs < startNs / 2n ? originNs + startNs : originNs;
   Object.assign(draft.meta, { framework: "jax", hostName: space.hostName });
   if (device?.type === "GPU") Object.assign(draft.meta, describeDevice(device.plane.stats));
-  // A TPU adds its waits to the host's events.
-  if (device?.type === "GPU") draft.hostFacts = hostFacts;
+  if (sharesHost) draft.hostFacts = hostFacts;
   return draft;
 }

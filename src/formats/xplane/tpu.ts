@@ -1,10 +1,10 @@
 // One TPU core. It runs one operation at a time, so a transfer or a collective counts only while the core is held up by it.
 import { HostKind } from "../../model/events.js";
 import type { TimeWindow } from "../../model/finding.js";
+import { sortTable, startOrder } from "../../model/order.js";
 import type { Profile } from "../../model/profile.js";
 import { lowerBound, rowsWhere, type Table, TableBuilder } from "../../model/table.js";
 import type { DraftBuilder } from "../draft-builder.js";
-import { sortTable, startOrder } from "../order.js";
 import type { Clock } from "./clock.js";
 import type { Device } from "./devices.js";
 import { type Operation, operationOf } from "./hlo.js";

@@ -7,7 +7,7 @@ import { codeOf } from "../../rank/host-code.js";
 import { hostRowsOfKind } from "../../rank/host-rows.js";
 import { askerOf } from "../../rank/memory-use.js";
 import { callerOf } from "../../rank/source.js";
-import { outerOfKind, selfTimesIn, summedUp, workOwnerOf } from "../../rank/work.js";
+import { outerOfKind, selfTimesIn, summedUp, workOwnersOf } from "../../rank/work.js";
 import { type Cell, type Columns, integer, string, type Table, through } from "../table.js";
 import { codeColumns, rangesAroundOf } from "./code-columns.js";
 import { cells, eventColumns, inputColumns, listAsJson, START, texts, unlessNone } from "./event-columns.js";
@@ -28,8 +28,8 @@ function deviceSpans(facts: Facts): Cell {
     firstNs[row] = Math.min(firstNs[row], fromNs);
     lastNs[row] = Math.max(lastNs[row], toNs);
   }
-  const ownerOf = workOwnerOf(facts.profile);
-  for (const [row, startNs] of device.startNs.entries()) widen(ownerOf(row), startNs, startNs + device.durationNs[row]);
+  const owners = workOwnersOf(facts);
+  for (const [row, startNs] of device.startNs.entries()) widen(owners[row], startNs, startNs + device.durationNs[row]);
   const around = facts.of(rangesAroundOf);
   for (let row = host.length - 1; row > 0; row--) {
     const caller = callerOf(facts, row);

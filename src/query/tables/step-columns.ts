@@ -1,7 +1,7 @@
 // Which step an event belongs to.
 
 import { NONE } from "../../model/table.js";
-import { countsAsBusy } from "../../rank/busy.js";
+import { busyKindsOf } from "../../rank/busy.js";
 import { issuerOf, stepSlots } from "../../rank/device-steps.js";
 import type { Facts } from "../../rank/facts.js";
 import { stepFinder, stepsOf } from "../../rank/steps.js";
@@ -36,10 +36,10 @@ export const deviceStepColumns = through(stepColumns, (facts) => {
   const { profile } = facts;
   const { all, source } = facts.of(stepsOf);
   const [onHost, onDevice] = [stepFinder(facts, "host"), stepFinder(facts, "device")];
-  const [slotOf, isBusy] = [stepSlots(facts, all), countsAsBusy(profile)];
+  const [slots, busyKinds] = [stepSlots(facts, all), busyKindsOf(profile)];
   return (row) => {
     const issuer = issuerOf(profile, row);
     if (issuer === NONE || source === "none") return onDevice(profile.device.startNs[row]);
-    return isBusy(row) ? slotOf(row) - 1 : onHost(profile.host.startNs[issuer]);
+    return (busyKinds >> profile.device.kind[row]) & 1 ? slots[row] - 1 : onHost(profile.host.startNs[issuer]);
   };
 });

@@ -1,4 +1,5 @@
-import { NONE, type NumberArray, type Schema, type Table } from "../model/table.js";
+import { allRows, gatherBytes, gatherDoubles } from "./columns.js";
+import { NONE, type NumberArray, type Schema, type Table } from "./table.js";
 
 /** As a start: the row is to be left out. */
 export const DROPPED = Number.POSITIVE_INFINITY;
@@ -12,12 +13,6 @@ function runStarts(startNs: Float64Array, durationNs: Float64Array): number[] {
     if (startNs[row] < startNs[row - 1] || (longer && startNs[row] === startNs[row - 1])) starts.push(row);
   }
   return starts;
-}
-
-function allRows(length: number): Uint32Array<ArrayBuffer> {
-  const rows = new Uint32Array(length);
-  for (let row = 0; row < length; row++) rows[row] = row;
-  return rows;
 }
 
 function invert(order: Uint32Array, places: Int32Array): void {
@@ -45,6 +40,15 @@ export function startOrder(startNs: Float64Array, durationNs: Float64Array): Uin
   let kept = length;
   while (kept > 0 && startNs[rows[kept - 1]] === DROPPED) kept--;
   return rows.subarray(0, kept);
+}
+
+/** The places of some finite times, earliest first, else as they came. Quick where they are nearly in order. */
+export function timeOrder(timesNs: Float64Array): Uint32Array {
+  return startOrder(timesNs, timesNs) ?? allRows(timesNs.length);
+}
+
+export function inTimeOrder(timesNs: Float64Array): Float64Array {
+  return gatherDoubles(timesNs, timeOrder(timesNs));
 }
 
 /** Merges each two neighbouring runs, and returns the bounds of the results. */
@@ -121,16 +125,6 @@ export function sortTable<S extends Schema>(
   table.length = order.length;
   invert(order, words);
   for (const column of references) redirect(column, words);
-}
-
-function gatherDoubles(column: Float64Array, order: Uint32Array, scratch: Float64Array): Float64Array {
-  for (let row = 0; row < order.length; row++) scratch[row] = column[order[row]];
-  return scratch;
-}
-
-function gatherBytes(column: Uint8Array, order: Uint32Array, scratch: Uint8Array): Uint8Array {
-  for (let row = 0; row < order.length; row++) scratch[row] = column[order[row]];
-  return scratch;
 }
 
 /** Returns 0 if no word has changed. */
