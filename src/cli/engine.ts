@@ -3,7 +3,7 @@ import { LATE_WASM_OPTIMISING, PHASE_CHANNEL, type Phase } from "../io/phases.js
 
 /** Node 20 has no compiler between the simplest and the most thorough, and short loops never repay the latter. */
 const LESS_OPTIMISING = process.versions.v8.startsWith("11.")
-  ? "--turbo-force-mid-tier-regalloc --no-turbo-loop-peeling --no-turbo-inlining --no-baseline-batch-compilation"
+  ? "--turbo-force-mid-tier-regalloc --no-turbo-loop-peeling --no-turbo-inlining"
   : "";
 /** A worker's heap is tiny beside its typed arrays, so V8 would collect it in full after every second rank. */
 const FEWER_COLLECTIONS = "--initial-old-space-size=96";
