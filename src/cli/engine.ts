@@ -1,18 +1,19 @@
 import { createRequire } from "node:module";
 import { LATE_WASM_OPTIMISING, PHASE_CHANNEL, type Phase } from "../io/phases.js";
 
+const IS_NODE_20 = process.versions.v8.startsWith("11.");
 /** Node 20 has no compiler between the simplest and the most thorough, and short loops never repay the latter. */
-const LESS_OPTIMISING = process.versions.v8.startsWith("11.")
-  ? "--turbo-force-mid-tier-regalloc --no-turbo-loop-peeling --no-turbo-inlining"
-  : "";
+const LESS_OPTIMISING = IS_NODE_20 ? "--turbo-force-mid-tier-regalloc --no-turbo-loop-peeling --no-turbo-inlining" : "";
 /** A worker's heap is tiny beside its typed arrays, so V8 would collect it in full after every second rank. */
 const FEWER_COLLECTIONS = "--initial-old-space-size=96";
 /** V8 lets a heap grow to four times what is in use. Less would make many small ranks collect all the time. */
 const SMALLER_HEAP = "--heap-growing-percent=40";
+/** A command has nobody waiting on a pause, and marking in one go takes less time than in slices. */
+const PLAIN_MARKING = IS_NODE_20 ? "--no-incremental-marking" : "";
 
 const FLAGS: Partial<Record<Phase, string>> = {
   analysis: LESS_OPTIMISING,
-  "large-profile": SMALLER_HEAP,
+  "large-profile": `${SMALLER_HEAP} ${PLAIN_MARKING}`,
   database: LATE_WASM_OPTIMISING,
   // What a worker announces is not heard on this thread.
   workers: `${FEWER_COLLECTIONS} ${LESS_OPTIMISING} ${LATE_WASM_OPTIMISING}`,

@@ -5,7 +5,6 @@ import { type Advice, findingKey, type Outcome } from "../model/finding.js";
 import type { Digest, RankSummary, StepSummary } from "../model/report.js";
 import type { Skeleton } from "../model/skeleton.js";
 import type { NumberArray } from "../model/table.js";
-import { mean } from "../stats/descriptive.js";
 
 /** A finding without its evidence. */
 export interface FindingSummary {
@@ -102,10 +101,14 @@ export function memberOf(index: number, digest: Digest, share: Share): Member {
 
 /** A figure's mean over the rank's steps after warm-up. */
 export function perStep(member: Member, figure: (step: StepSummary, load: StepLoad, index: number) => number): number {
-  const values = member.summary.steps.flatMap((step, index) =>
-    step.warmup ? [] : figure(step, member.steps[index], index),
-  );
-  return values.length > 0 ? Math.round(mean(values)) : 0;
+  const { steps } = member.summary;
+  let [total, count] = [0, 0];
+  for (let index = 0; index < steps.length; index++) {
+    if (steps[index].warmup) continue;
+    total += figure(steps[index], member.steps[index], index);
+    count++;
+  }
+  return count > 0 ? Math.round(total / count) : 0;
 }
 
 export function operationOf({ calls }: Member, row: number): string {

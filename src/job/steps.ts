@@ -1,6 +1,7 @@
 // Which step of one rank is which step of another.
+
 import { groupBy, largestBy } from "../model/collections.js";
-import { lowerBound, NONE } from "../model/table.js";
+import { lowerBound, NONE, rowsWhere } from "../model/table.js";
 import { type Clock, type Clocks, onJobClock } from "./clocks.js";
 import type { Member } from "./member.js";
 
@@ -29,9 +30,11 @@ function numbering(members: Member[], clocks: Clocks): (member: Member, index: n
 export function jobStepsOf(members: Member[], clocks: Clocks): JobStep[] {
   const numberOf = numbering(members, clocks);
   const all = members.flatMap((member) =>
-    [...member.skeleton.stepEnd].flatMap((node, index) =>
-      node === NONE ? [] : { member, index, number: numberOf(member, index) },
-    ),
+    rowsWhere(member.skeleton.stepEnd.length, (index) => member.skeleton.stepEnd[index] !== NONE).map((index) => ({
+      member,
+      index,
+      number: numberOf(member, index),
+    })),
   );
   const steps = [...groupBy(all, ({ number }) => number)]
     .map(([number, same]) => ({ number, indexes: new Map(same.map(({ member, index }) => [member, index])) }))

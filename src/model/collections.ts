@@ -1,3 +1,5 @@
+import { timeOrder } from "./order.js";
+
 /** The items under their keys, in the order first seen. */
 export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
   const groups = new Map<Key, T[]>();
@@ -21,7 +23,7 @@ export function largestBy<T>(items: readonly T[], sizeOf: (item: T) => number): 
 
 /** The item in the middle by size; of two, the larger. */
 export function middleBy<T>(items: readonly T[], sizeOf: (item: T) => number): T {
-  return items.map((item) => ({ item, size: sizeOf(item) })).sort((a, b) => a.size - b.size)[items.length >> 1].item;
+  return items[timeOrder(new Float64Array(items.map(sizeOf)))[items.length >> 1]];
 }
 
 /** A timeline's columns hold a million numbers. */
@@ -46,4 +48,15 @@ export function mapStrings<T>(value: T, change: (value: string) => string): T {
     for (let at = pastNumbers(value); at < value.length; at++) visit(at, value[at]);
   } else for (const key in value) visit(key, value[key]);
   return copy as T;
+}
+
+/** The items in at most `count` stretches of equal length. */
+export function stretchesOf<T>(items: readonly T[], count: number): T[][] {
+  const size = Math.ceil(items.length / count);
+  return Array.from({ length: Math.ceil(items.length / size) || 0 }, (_, i) => items.slice(i * size, (i + 1) * size));
+}
+
+/** Where more than `count` items would share the pixels of a chart, the largest of each stretch stands for it. */
+export function largestOfStretches<T>(items: readonly T[], count: number, sizeOf: (item: T) => number): T[] {
+  return stretchesOf(items, count).map((stretch) => largestBy(stretch, sizeOf));
 }

@@ -47,6 +47,11 @@ export function timeOrder(timesNs: Float64Array): Uint32Array {
   return startOrder(timesNs, timesNs) ?? allRows(timesNs.length);
 }
 
+/** The places of some amounts, largest first, else as they came. */
+export function largestFirst(amounts: Float64Array): Uint32Array {
+  return timeOrder(amounts.map((amount) => -amount));
+}
+
 export function inTimeOrder(timesNs: Float64Array): Float64Array {
   return gatherDoubles(timesNs, timeOrder(timesNs));
 }

@@ -27,8 +27,8 @@ interface Timed {
 }
 
 function middleOf(values: number[]): number {
-  const { length } = values.sort((a, b) => a - b);
-  return (values[(length - 1) >> 1] + values[length >> 1]) / 2;
+  const ordered = new Float64Array(values).sort();
+  return (ordered[(ordered.length - 1) >> 1] + ordered[ordered.length >> 1]) / 2;
 }
 
 const sumNs = (steps: readonly Timed[]): number => steps.reduce((ns, step) => ns + step.durationNs, 0);
@@ -58,8 +58,8 @@ function furtherRequestNs(decodes: Timed[]): number | undefined {
 }
 
 function passFigures(name: string, passes: Timed[]): Partial<StepKind> {
+  if (name === "idle" || !passes.some(({ batch }) => batch)) return {};
   const batches = passes.flatMap(({ batch }) => batch ?? []);
-  if (batches.length === 0 || name === "idle") return {};
   // How many drafted tokens were accepted is not in a trace.
   const oneEach = name === "decode" && !batches.some(({ speculative }) => speculative);
   const requests = batches.flatMap((batch) => requestCountOf(batch) ?? []);
@@ -67,7 +67,7 @@ function passFigures(name: string, passes: Timed[]): Partial<StepKind> {
   const perSecond = (tokens.reduce((a, b) => a + b, 0) * 1e9) / sumNs(passes);
   const further = furtherRequestNs(passes);
   return {
-    ...(requests.length > 0 && { requestCount: Math.round(middleOf([...requests])) }),
+    ...(requests.length > 0 && { requestCount: Math.round(middleOf(requests)) }),
     ...(tokens.length === passes.length &&
       Number.isFinite(perSecond) && { tokensPerSecond: Number(perSecond.toPrecision(4)) }),
     ...(oneEach && { tokenNs: medianNsOf(passes) }),

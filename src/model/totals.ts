@@ -83,7 +83,7 @@ export class NameSums {
     const kept = order.slice(0, limit).map(totalOf);
     if (length <= limit) return kept;
     const rest = new NameSums();
-    for (const row of order.slice(limit)) rest.add(REST, totalOf(row));
+    for (let place = limit; place < length; place++) rest.add(REST, totalOf(order[place]));
     return kept.concat(rest.finish(1));
   }
 }

@@ -1,6 +1,7 @@
 // Time by named range, over the steps after warm-up.
 
 import { HostRole } from "../dialects/dialect.js";
+import { doubled } from "../model/columns.js";
 import { HostKind } from "../model/events.js";
 import { lowerBound, NONE } from "../model/table.js";
 import type { Facts } from "./facts.js";
@@ -41,23 +42,34 @@ export function annotationTotalsOf(facts: Facts): AnnotationTotal[] {
   const { host, strings } = facts.profile;
   const steady = facts.of(steadyFlagsOf).host;
   if (hostCount(facts, HostKind.Annotation) === 0) return [];
-  const workNs = withAutograd(facts, facts.of(inclusiveWorkOf));
-  const totals: AnnotationTotal[] = [];
+  const work = facts.of(inclusiveWorkOf);
+  const workNs = withAutograd(facts, work);
+  const waitsForAutograd = facts.whole.of(autogradThreadsOf).roots.length > 0;
+  const { kind, name, thread, startNs, durationNs } = host;
+  const [count, hostNs, sumsNs] = [0, 1, 2].map(() => new Float64Array(strings.size));
+  const names: number[] = [];
   const places = new Uint32Array(strings.size);
   // A range within another of its name is already counted. By thread, and by the name's place.
-  const openUntilNs = facts.profile.threads.map((): number[] => []);
-  for (let row = 0; row < host.length; row++) {
-    if (host.kind[row] !== HostKind.Annotation || !steady[row]) continue;
-    const name = host.name[row];
-    const endNs = host.startNs[row] + host.durationNs[row];
-    places[name] ||= totals.push({ name: strings.get(name), count: 0, hostNs: 0, workNs: 0 });
-    const open = openUntilNs[host.thread[row]];
-    if (endNs <= open[places[name]]) continue;
-    open[places[name]] = endNs;
-    const total = totals[places[name] - 1];
-    total.count++;
-    total.hostNs += host.durationNs[row];
-    total.workNs += workNs(row);
+  const openUntilNs = facts.profile.threads.map((): Float64Array => new Float64Array(4));
+  for (let row = 0; row < kind.length; row++) {
+    if (kind[row] !== HostKind.Annotation || steady[row] === 0) continue;
+    const id = name[row];
+    places[id] ||= names.push(id);
+    while (openUntilNs[thread[row]].length <= places[id]) openUntilNs[thread[row]] = doubled(openUntilNs[thread[row]]);
+    const open = openUntilNs[thread[row]];
+    // One more, so that 0 stands for none.
+    const endNs = startNs[row] + durationNs[row] + 1;
+    if (endNs <= open[places[id]]) continue;
+    open[places[id]] = endNs;
+    count[id]++;
+    hostNs[id] += durationNs[row];
+    if (work[row] > 0 || waitsForAutograd) sumsNs[id] += workNs(row);
   }
+  const totals = names.map((id) => ({
+    name: strings.get(id),
+    count: count[id],
+    hostNs: hostNs[id],
+    workNs: sumsNs[id],
+  }));
   return totals.sort((a, b) => Math.max(b.workNs, b.hostNs) - Math.max(a.workNs, a.hostNs));
 }

@@ -14,9 +14,10 @@ import { stepMarksOf } from "./step-marks.js";
 import { stepsOf } from "./steps.js";
 
 function breakdownOf(timeNs: (group: CauseGroup) => number): Breakdown {
-  const [computeNs, exposedCommunicationNs, exposedMemoryNs, idleNs] = (
-    ["compute", "communication", "memory", "idle"] as const
-  ).map(timeNs);
+  const computeNs = timeNs("compute");
+  const exposedCommunicationNs = timeNs("communication");
+  const exposedMemoryNs = timeNs("memory");
+  const idleNs = timeNs("idle");
   return {
     spanNs: computeNs + exposedCommunicationNs + exposedMemoryNs + idleNs,
     computeNs,
@@ -71,15 +72,26 @@ export function stepSummariesOf(facts: Facts): StepSummary[] {
     idle: timesOf("idle"),
   };
   const asVendor = deviceDialectOf(facts.profile).summarisesSteps && facts.profile.device.length > 0;
-  return facts.of(stepsOf).all.map(({ number, startNs, durationNs, warmup, kind, batch, device }, index) => ({
-    number,
-    startNs,
-    durationNs,
-    warmup,
-    kind,
-    ...(batch && { batch }),
-    ...(asVendor ? deviceTime(facts, device) : breakdownOf((group) => times[group][index])),
-  }));
+  return facts.of(stepsOf).all.map(({ number, startNs, durationNs, warmup, kind, batch, device }, index) => {
+    const { spanNs, computeNs, exposedCommunicationNs, exposedMemoryNs, idleNs } = asVendor
+      ? deviceTime(facts, device)
+      : breakdownOf((group) => times[group][index]);
+    // Spread objects take twice the memory.
+    const summary: StepSummary = {
+      number,
+      startNs,
+      durationNs,
+      warmup,
+      kind,
+      spanNs,
+      computeNs,
+      exposedCommunicationNs,
+      exposedMemoryNs,
+      idleNs,
+    };
+    if (batch) summary.batch = batch;
+    return summary;
+  });
 }
 
 /** The mean step after warm-up. */

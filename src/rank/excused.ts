@@ -34,13 +34,17 @@ export function waitingTimeOf(facts: Facts): Intervals {
     .reduce(unite);
 }
 
+function callRowsOf(facts: Facts): number[] {
+  return hostRowsOfKind(facts, HostKind.Runtime);
+}
+
 /** That, the runtime's calls, and all that has a cause and a fix of its own. */
 export function excusedTimeOf(facts: Facts): Intervals {
   const { host } = facts.profile;
   const { main } = facts.whole.of(threadRolesOf);
   const calls = unionOfRows(
     host,
-    hostRowsOfKind(facts, HostKind.Runtime).filter((row) => host.thread[row] === main),
+    facts.ofHost(callRowsOf).filter((row) => host.thread[row] === main),
   );
   return [calls, ...facts.of(hostCausesOf).map(({ time }) => time)].reduce(unite, facts.of(waitingTimeOf));
 }

@@ -1,6 +1,8 @@
 // Host events by name and by kind. Rows are in order of start.
+
 import { maskOf, rowsLabelled } from "../model/columns.js";
 import { type HostEvents, HostKind } from "../model/events.js";
+import { timeOrder } from "../model/order.js";
 import type { Facts } from "./facts.js";
 
 interface HostIndex {
@@ -74,6 +76,11 @@ export function labelsByName(
   return labels;
 }
 
+function inOrder(rows: number[]): number[] {
+  const order = timeOrder(new Float64Array(rows));
+  return rows.map((_, at) => rows[order[at]]);
+}
+
 /** The host rows whose name matches, optionally of one `HostKind`. Visits no other row. */
 export function hostRowsNamed(facts: Facts, pattern: Pick<RegExp, "test">, kind?: number): number[] {
   const { host, strings } = facts.profile;
@@ -85,7 +92,7 @@ export function hostRowsNamed(facts: Facts, pattern: Pick<RegExp, "test">, kind?
       if (kind === undefined || host.kind[at - 1] === kind) rows.push(at - 1);
     }
   }
-  return rows.sort((a, b) => a - b);
+  return rows.length === 0 ? rows : inOrder(rows);
 }
 
 /** How many host events are of one `HostKind`. */

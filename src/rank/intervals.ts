@@ -130,10 +130,15 @@ export function totalNs({ startNs, endNs, length }: Intervals): number {
   return sumNs;
 }
 
-/** How much of the time from `fromNs` to `toNs` is covered. Visits only the intervals there. */
-export function coveredNs({ startNs, endNs, length }: Intervals, fromNs: number, toNs: number): number {
+/** How much of the time from `fromNs` to `toNs` is covered. Visits only the intervals there, from `first`. */
+export function coveredNs(
+  { startNs, endNs, length }: Intervals,
+  fromNs: number,
+  toNs: number,
+  first = lowerBound(endNs, fromNs),
+): number {
   let sumNs = 0;
-  for (let i = lowerBound(endNs, fromNs); i < length && startNs[i] < toNs; i++) {
+  for (let i = first; i < length && startNs[i] < toNs; i++) {
     sumNs += Math.max(0, Math.min(endNs[i], toNs) - Math.max(startNs[i], fromNs));
   }
   return sumNs;

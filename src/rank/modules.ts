@@ -65,7 +65,7 @@ function findModules(facts: Facts): Modules {
   const pass = new Uint8Array(host.length);
   const roles = labelsByName(facts, ~maskOf(HostKind.Step), roleOf);
   const callers = callersColumn(facts);
-  const forward = facts.whole.of(forwardRowsOf);
+  const forward = facts.ofHost(forwardRowsOf);
   const byPlace = new Map<number, number>();
   const byName = new Map<number, number>();
 

@@ -1,4 +1,5 @@
 // Totals of host operators over the steps after warm-up.
+import { lookUp } from "../model/columns.js";
 import { HostKind } from "../model/events.js";
 import type { StringId } from "../model/strings.js";
 import { createTable, NONE, type Table, TableBuilder } from "../model/table.js";
@@ -56,6 +57,35 @@ function variantsOf({ profile: { host, strings } }: Facts): { firstRows: number[
   return { firstRows, indexOf };
 }
 
+function addCalls(
+  { count, hostNs, selfNs }: OperatorTotals,
+  indexOf: Int32Array,
+  steady: Uint8Array,
+  durationsNs: Float64Array,
+  selfTimesNs: Float64Array,
+): void {
+  for (let row = 0; row < indexOf.length; row++) {
+    const index = indexOf[row];
+    if (index === NONE || steady[row] === 0) continue;
+    count[index]++;
+    hostNs[index] += durationsNs[row];
+    selfNs[index] += selfTimesNs[row];
+  }
+}
+
+function addKernels(
+  { deviceNs, kernelCount }: OperatorTotals,
+  indexOf: Int32Array,
+  steady: Uint8Array,
+  durationsNs: Float64Array,
+): void {
+  for (let row = 0; row < indexOf.length; row++) {
+    if (indexOf[row] === NONE || steady[row] === 0) continue;
+    deviceNs[indexOf[row]] += durationsNs[row];
+    kernelCount[indexOf[row]]++;
+  }
+}
+
 export function operatorsOf(facts: Facts): Operators {
   const { host, device } = facts.profile;
   const steady = facts.of(steadyFlagsOf);
@@ -63,19 +93,8 @@ export function operatorsOf(facts: Facts): Operators {
   const { firstRows, indexOf } = facts.ofHost(variantsOf);
   const byShape = createTable(totalSchema, firstRows.length);
   for (const key of ["name", "shapes", "dtypes"] as const) byShape[key].set(firstRows.map((row) => host[key][row]));
-  for (let row = 0; row < indexOf.length; row++) {
-    const index = indexOf[row];
-    if (index === NONE || !steady.host[row]) continue;
-    byShape.count[index]++;
-    byShape.hostNs[index] += host.durationNs[row];
-    byShape.selfNs[index] += selfNs[row];
-  }
-  for (let row = 0; row < device.length; row++) {
-    const operator = device.operator[row];
-    if (!steady.device[row] || operator === NONE || indexOf[operator] === NONE) continue;
-    byShape.deviceNs[indexOf[operator]] += device.durationNs[row];
-    byShape.kernelCount[indexOf[operator]]++;
-  }
+  addCalls(byShape, indexOf, steady.host, host.durationNs, selfNs);
+  addKernels(byShape, lookUp(indexOf, device.operator), steady.device, device.durationNs);
   return { byShape, indexOf };
 }
 

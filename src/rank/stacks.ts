@@ -10,7 +10,7 @@ import type { Facts } from "./facts.js";
 import { codeOf, frameCodeOf } from "./host-code.js";
 import { roleColumn } from "./host-roles.js";
 import { forwardRowsOf } from "./modules.js";
-import { callerOf } from "./source.js";
+import { callersColumn } from "./source.js";
 
 type Unplaced = Omit<Frame, "parent">;
 
@@ -23,9 +23,11 @@ export class Stacks {
   readonly frames: Frame[] = [];
   /** By stack, from `NONE` up. */
   private readonly children: Map<Unplaced, number>[] = [];
-  private readonly distinct = new Map<string, Unplaced>();
+  /** By level and location, then by name. */
+  private readonly distinct = new Map<string, Map<string, Unplaced>>();
   /** By host row, its stack plus 2; 0 until it is known. */
   private readonly known: Int32Array;
+  private readonly callers: Int32Array;
   private readonly forward: Map<number, number>;
   /** By `HostKind` and name. */
   private readonly ownFrames: (Unplaced | null)[][] = [];
@@ -34,16 +36,18 @@ export class Stacks {
   constructor(private readonly facts: Facts) {
     const { host, strings } = facts.profile;
     this.known = new Int32Array(host.length);
-    this.forward = facts.of(forwardRowsOf);
+    this.callers = callersColumn(facts);
+    this.forward = facts.ofHost(forwardRowsOf);
     this.ofRecorded = strings.memo((stack) =>
       stack.split(";").reduceRight((parent, frame) => this.within(parent, this.pythonFrame(frame.trim())), NONE),
     );
   }
 
   private frame(level: Frame["level"], name: string, location: string | null = null, own = false): Unplaced {
-    const key = `${level} ${location} ${name}`;
-    const frame = this.distinct.get(key) ?? { level, name, location, own };
-    this.distinct.set(key, frame);
+    const key = location === null ? level : `${level} ${location}`;
+    const named = this.distinct.get(key) ?? new Map<string, Unplaced>();
+    const frame = named.get(name) ?? { level, name, location, own };
+    this.distinct.set(key, named.set(name, frame));
     return frame;
   }
 
@@ -70,7 +74,8 @@ export class Stacks {
     this.children[parent + 1] ??= new Map();
     let stack = this.children[parent + 1].get(frame);
     if (stack === undefined) {
-      stack = this.frames.push({ ...frame, parent }) - 1;
+      const { level, name, location, own } = frame;
+      stack = this.frames.push({ level, name, location, own, parent }) - 1;
       this.children[parent + 1].set(frame, stack);
     }
     return stack;
@@ -90,12 +95,12 @@ export class Stacks {
 
   /** The backward pass has no frames of its own, so it continues the stack of the operator that it undoes. */
   of(row: number): number {
-    const { known, forward, facts } = this;
+    const { known, forward, callers } = this;
     if (row === NONE) return NONE;
     if (known[row] !== 0) return known[row] - 2;
     const unknown: number[] = [];
     let at = row;
-    for (; at !== NONE && known[at] === 0; at = forward.get(at) ?? callerOf(facts, at)) unknown.push(at);
+    for (; at !== NONE && known[at] === 0; at = forward.get(at) ?? callers[at]) unknown.push(at);
     let stack = at === NONE ? NONE : known[at] - 2;
     for (let place = unknown.length - 1; place >= 0; place--) {
       stack = this.enter(stack, unknown[place]);

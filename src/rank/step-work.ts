@@ -1,8 +1,9 @@
 // Which steps do the same work, by the names of their kernels or, without a device, of their operators.
+
 import { DeviceKind, HostKind } from "../model/events.js";
 import type { TimeWindow } from "../model/finding.js";
 import type { StringId } from "../model/strings.js";
-import { lowerBound } from "../model/table.js";
+import { lowerBoundNear } from "../model/table.js";
 import type { Facts } from "./facts.js";
 
 /** How often each name occurs. */
@@ -36,10 +37,11 @@ function workCounter({ profile }: Facts): (step: TimeWindow & { device: TimeWind
   const { name, kind, startNs } = onDevice ? profile.device : profile.host;
   const wanted = onDevice ? DeviceKind.Compute : HostKind.Operator;
   const scratch = new Uint32Array(profile.strings.size);
+  let row = 0;
   return (step) => {
     const window = onDevice ? step.device : step;
     const names: StringId[] = [];
-    for (let row = lowerBound(startNs, window.startNs); startNs[row] < window.endNs; row++) {
+    for (row = lowerBoundNear(startNs, window.startNs, row); row < name.length && startNs[row] < window.endNs; row++) {
       if (kind[row] === wanted && scratch[name[row]]++ === 0) names.push(name[row]);
     }
     const counts: NameCounts = new Map();

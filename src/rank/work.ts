@@ -5,7 +5,8 @@ import { deviceDialectOf } from "../dialects/index.js";
 import { pytorchNames } from "../dialects/pytorch.js";
 import { maskOf, rowsLabelled } from "../model/columns.js";
 import { type HostEvents, HostKind } from "../model/events.js";
-import { lowerBound, NONE, rowsWhere } from "../model/table.js";
+import type { TimeWindow } from "../model/finding.js";
+import { lowerBound, lowerBoundNear, NONE, rowsWhere } from "../model/table.js";
 import { busyKindsOf } from "./busy.js";
 import { issuerOf, issuersOf, launchersOf } from "./device-steps.js";
 import type { Facts } from "./facts.js";
@@ -14,18 +15,27 @@ import { type Intervals, unionOfWindows } from "./intervals.js";
 import { callersColumn } from "./source.js";
 import { stepsOf } from "./steps.js";
 
+function startingIn(startNs: Float64Array, windows: TimeWindow[]): Uint8Array {
+  const flags = new Uint8Array(startNs.length);
+  for (let at = 0, to = 0; at < windows.length; at++) {
+    const from = lowerBoundNear(startNs, windows[at].startNs, to);
+    to = lowerBoundNear(startNs, windows[at].endNs, from);
+    flags.fill(1, from, to);
+  }
+  return flags;
+}
+
 /** 1 for each row that starts in a step after warm-up. For passes over a whole table. */
 export function steadyFlagsOf(facts: Facts): Record<"host" | "device", Uint8Array> {
   const { host, device } = facts.profile;
-  const flags = { host: new Uint8Array(host.length), device: new Uint8Array(device.length) };
-  for (const step of facts.of(stepsOf).steady) {
-    flags.host.fill(1, lowerBound(host.startNs, step.startNs), lowerBound(host.startNs, step.endNs));
-    flags.device.fill(
-      1,
-      lowerBound(device.startNs, step.device.startNs),
-      lowerBound(device.startNs, step.device.endNs),
-    );
-  }
+  const { steady } = facts.of(stepsOf);
+  const flags = {
+    host: startingIn(host.startNs, steady),
+    device: startingIn(
+      device.startNs,
+      steady.map((step) => step.device),
+    ),
+  };
   // Work that is not counted as busy sets no step's bounds, and can lie outside those of the step that asked for it.
   const issuers = facts.whole.of(issuersOf);
   for (const row of rowsLabelled(device.kind, ~busyKindsOf(facts.profile))) {

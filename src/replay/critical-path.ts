@@ -67,18 +67,23 @@ function walkBack(facts: Facts, graph: StepGraph, visit: (edge: number, startNs:
 
 /** The host rows that lie mostly on the path, given its time on each thread. One wholly on it stands for those within it. */
 function hostRowsOn({ profile: { host } }: Facts, byThread: Intervals[], { steps }: StepGraph): number[] {
+  const { startNs, durationNs, thread, kind } = host;
   const rows: number[] = [];
   const whollyUntilNs = new Float64Array(byThread.length).fill(Number.NEGATIVE_INFINITY);
-  const end = lowerBound(host.startNs, steps[steps.length - 1].endNs);
-  for (let row = lowerBound(host.startNs, steps[0].startNs); row < end; row++) {
-    const path = byThread[host.thread[row]];
-    if (!path || host.kind[row] === HostKind.Python || host.kind[row] === HostKind.Step) continue;
-    const startNs = host.startNs[row];
-    const endNs = startNs + host.durationNs[row];
-    if (endNs <= whollyUntilNs[host.thread[row]]) continue;
-    const onPathNs = coveredNs(path, startNs, endNs);
-    if (2 * onPathNs > host.durationNs[row]) rows.push(row);
-    if (onPathNs === host.durationNs[row]) whollyUntilNs[host.thread[row]] = endNs;
+  // By thread, the first stretch of the path that is not over yet.
+  const next = new Uint32Array(byThread.length);
+  const end = lowerBound(startNs, steps[steps.length - 1].endNs);
+  for (let row = lowerBound(startNs, steps[0].startNs); row < end; row++) {
+    const own = thread[row];
+    if (own >= byThread.length || kind[row] === HostKind.Python || kind[row] === HostKind.Step) continue;
+    const path = byThread[own];
+    const endNs = startNs[row] + durationNs[row];
+    if (!path || endNs <= whollyUntilNs[own]) continue;
+    while (next[own] < path.length && path.endNs[next[own]] < startNs[row]) next[own]++;
+    const meets = next[own] < path.length && path.startNs[next[own]] < endNs;
+    const onPathNs = meets ? coveredNs(path, startNs[row], endNs, next[own]) : 0;
+    if (2 * onPathNs > durationNs[row]) rows.push(row);
+    if (onPathNs === durationNs[row]) whollyUntilNs[own] = endNs;
   }
   return rows;
 }

@@ -1,19 +1,14 @@
 // The events that a timeline has no room for, as stretches that say how busy a track is.
 
-import type { TimeWindow } from "../model/finding.js";
-import { NONE } from "../model/table.js";
+import { lowerBound, NONE, type Table, TableBuilder } from "../model/table.js";
 import { sliceKinds } from "../model/timeline.js";
 import type { Intervals, TimedEvents } from "../rank/intervals.js";
 
 /** Neighbours of one kind on one track, from the first one's start to the last one's end. */
-export interface Run extends TimeWindow {
-  firstRow: number;
-  count: number;
-  busyNs: number;
-}
+const runSchema = { startNs: "f64", endNs: "f64", firstRow: "u32", count: "u32", busyNs: "f64" } as const;
 
 export interface Omitted {
-  runs: Run[];
+  runs: Table<typeof runSchema>;
   /** By name and kind: `name * sliceKinds.length + kind`. */
   counts: Uint32Array;
 }
@@ -40,39 +35,44 @@ function gathered(
 ): Omitted | null {
   const { startNs, durationNs, name, kind, length } = events;
   const kindCount = sliceKinds.length;
-  const runs: Run[] = [];
+  const runs = new TableBuilder(runSchema);
   const counts = new Uint32Array(nameCount * kindCount);
-  const open = Array.from({ length: trackCount * kindCount }, (): Run | null => null);
-  /** By track, the last row that was kept. */
-  const keptAt = new Int32Array(trackCount).fill(NONE);
-  const { startNs: windowFromNs, endNs: windowToNs, length: windowCount } = windows;
-  for (let row = 0, next = 0, window = 0; row < length; row++) {
-    if (next < keptRows.length && keptRows[next] === row) {
-      next++;
-      if (inSequence) keptAt[track[row]] = row;
+  const open = new Int32Array(trackCount * kindCount).fill(NONE);
+  let { columns } = runs;
+  let [keptRow, next] = [keptRows[0] ?? NONE, 1];
+  // The grain holds for what starts up to this time.
+  let [grainNs, untilNs] = [0, -Infinity];
+  for (let row = 0; row < length; row++) {
+    if (row === keptRow) {
+      keptRow = next < keptRows.length ? keptRows[next++] : NONE;
+      if (inSequence) open.fill(NONE, track[row] * kindCount, (track[row] + 1) * kindCount);
       continue;
     }
     const fromNs = startNs[row];
     const toNs = fromNs + durationNs[row];
-    while (window < windowCount && windowToNs[window] < fromNs) window++;
-    const isInside = window < windowCount && windowFromNs[window] <= fromNs;
-    const grainNs = (isInside ? windowToNs[window] - windowFromNs[window] : spanNs) / parts;
+    if (fromNs >= untilNs) {
+      const window = lowerBound(windows.endNs, fromNs);
+      const isInside = window < windows.length && windows.startNs[window] <= fromNs;
+      grainNs = (isInside ? windows.endNs[window] - windows.startNs[window] : spanNs) / parts;
+      untilNs = window === windows.length ? Infinity : (isInside ? windows.endNs : windows.startNs)[window];
+    }
     const place = kinds[kind[row]];
     const slot = track[row] * kindCount + place;
     counts[name[row] * kindCount + place]++;
-    const run = open[slot];
-    if (run && (fromNs < run.endNs || fromNs - run.startNs <= grainNs) && keptAt[track[row]] < run.firstRow) {
-      run.count++;
-      if (toNs <= run.endNs) continue;
-      run.busyNs += toNs - Math.max(fromNs, run.endNs);
-      run.endNs = toNs;
-    } else {
-      const begun = { startNs: fromNs, endNs: toNs, firstRow: row, count: 1, busyNs: toNs - fromNs };
-      open[slot] = begun;
-      if (runs.push(begun) > limit) return null;
+    let run = open[slot];
+    if (run === NONE || (fromNs >= columns.endNs[run] && fromNs - columns.startNs[run] > grainNs)) {
+      if (runs.length + 1 > limit) return null;
+      run = open[slot] = runs.add();
+      columns = runs.columns;
+      columns.startNs[run] = columns.endNs[run] = fromNs;
+      columns.firstRow[run] = row;
     }
+    columns.count[run]++;
+    if (toNs <= columns.endNs[run]) continue;
+    columns.busyNs[run] += toNs - Math.max(fromNs, columns.endNs[run]);
+    columns.endNs[run] = toNs;
   }
-  return { runs, counts };
+  return { runs: runs.build(), counts };
 }
 
 export interface Extent {

@@ -133,16 +133,16 @@ export class TrackBuilder {
 
   /** Of the names that no slice has, only the `nameLimit` most frequent are kept. */
   addOmitted(side: Side, { runs, counts }: Omitted, nameLimit: number): void {
-    for (const { startNs, endNs, firstRow, count, busyNs } of runs) {
+    for (const [run, firstRow] of runs.firstRow.entries()) {
       const { density } = this.tracks[this.trackOf(side, firstRow)];
       const kind = sliceKinds[sliceKindsOf[side][this.facts.profile[side].kind[firstRow]]];
       if (!density.some((one) => one.kind === kind))
         density.push({ kind, startNs: [], durationNs: [], busyNs: [], count: [] });
       const columns = density.find((one) => one.kind === kind);
-      columns?.startNs.push(startNs);
-      columns?.durationNs.push(endNs - startNs);
-      columns?.busyNs.push(busyNs);
-      columns?.count.push(count);
+      columns?.startNs.push(runs.startNs[run]);
+      columns?.durationNs.push(runs.endNs[run] - runs.startNs[run]);
+      columns?.busyNs.push(runs.busyNs[run]);
+      columns?.count.push(runs.count[run]);
     }
     const keys: number[] = [];
     for (let key = 0; key < counts.length; key++) if (counts[key] > 0) keys.push(key);

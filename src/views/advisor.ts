@@ -8,7 +8,7 @@ import { formatRanks } from "../model/cluster.js";
 import { type Advice, inTotal, type Outcome, type Priority, type Section, sections } from "../model/finding.js";
 import { counted, formatNs, formatNumber, formatShare } from "../model/format.js";
 import { MOSTLY_MODELLED } from "../model/insights.js";
-import type { Breakdown, RankSummary, Report } from "../model/report.js";
+import type { Breakdown, RankSummary, Report, StepSummary } from "../model/report.js";
 import { formatRange, isWide, surenessOf, type TradeOff } from "../model/saving.js";
 import { kindLabel, type StepKind } from "../model/step-kinds.js";
 import { type Text, text } from "../model/text.js";
@@ -305,7 +305,7 @@ export function jobBreakdown({ ranks }: Report): number[] | null {
   return rows.length > 0 ? mean(rows) : null;
 }
 
-export function stepBars({ steps }: RankSummary): BarsBlock {
+export function stepBars(steps: StepSummary[]): BarsBlock {
   const bars = steps.map((step) => ({
     label: step.warmup ? text(`${step.number} (warm-up)`, `${step.number}（预热）`) : String(step.number),
     values: partsOf({

@@ -42,7 +42,8 @@ export interface Pooled<T> {
 
 /** Holds each distinct run of bytes once, so that it is decoded once. */
 export class BytePool<T> {
-  view = new DataView(new ArrayBuffer(1 << 16));
+  private bytes = new Uint8Array(1 << 16);
+  view = new DataView(this.bytes.buffer);
   private used = 0;
   private count = 0;
   private slots: (Pooled<T> | null)[] = new Array(1 << 12).fill(null);
@@ -63,25 +64,26 @@ export class BytePool<T> {
       )
         return entry;
     }
-    const offset = this.store(new Uint8Array(source.buffer, start, length));
+    const offset = this.store(source, start, length);
     const entry = { offset, length, hash, chained: null, follower: null, value: this.decode(start, end) };
     if (++this.count > this.slots.length) this.grow();
     this.link(entry);
     return entry;
   }
 
-  private store(bytes: Uint8Array): number {
+  private store(source: DataView, start: number, length: number): number {
     const offset = this.used;
-    this.used += bytes.length;
+    this.used += length;
     if (this.used > MAX_DISTINCT_STRING_BYTES || this.count >= MAX_DISTINCT_STRINGS) {
       throw new TraceFault("holds more distinct names and stacks than the limit of 8 million or 1 GiB");
     }
     if (this.used > this.view.byteLength) {
       const larger = new Uint8Array(this.used * 2);
-      larger.set(new Uint8Array(this.view.buffer, 0, offset));
+      larger.set(this.bytes);
+      this.bytes = larger;
       this.view = new DataView(larger.buffer);
     }
-    new Uint8Array(this.view.buffer).set(bytes, offset);
+    this.bytes.set(new Uint8Array(source.buffer, start, length), offset);
     return offset;
   }
 

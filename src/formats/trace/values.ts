@@ -89,8 +89,16 @@ export function skipValue(window: ByteWindow, from: number, repairs: Repairs): n
   return at;
 }
 
+function isPlainText(bytes: Uint8Array, start: number, end: number): boolean {
+  let at = start;
+  while (at < end && bytes[at] >= 0x20 && bytes[at] < 0x80 && bytes[at] !== BACKSLASH && bytes[at] !== QUOTE) at++;
+  return at === end;
+}
+
 /** A string's content, or the JSON of any other value. */
 export function decodeValue(bytes: Buffer, start: number, end: number, repairs: Repairs): string {
+  if (bytes[start] === QUOTE && isPlainText(bytes, start + 1, end - 1))
+    return bytes.toString("latin1", start + 1, end - 1);
   const json = bytes.toString("utf8", start, end);
   if (json.includes("\uFFFD") && !isUtf8(bytes.subarray(start, end))) repairs.note("utf8");
   if (bytes[start] !== QUOTE) return json === "null" ? "" : json;

@@ -1,4 +1,5 @@
 import type { Block, TableBlock } from "../../model/blocks.js";
+import { largestOfStretches } from "../../model/collections.js";
 import type { Panel, Worded } from "../../model/finding.js";
 import { accountsIn } from "../../model/insights.js";
 import type { RankSummary, Report, WordedReport } from "../../model/report.js";
@@ -19,6 +20,7 @@ import { panelsOf } from "../../views/insights/index.js";
 import { withoutRepeats } from "../../views/page.js";
 import { sharesOf } from "../../views/shares.js";
 import type { AdvisorDocument, RankDetail, ShownFinding } from "./document.js";
+import { envelope, MAX_COLUMNS, MAX_LINE_POINTS } from "./thinning.js";
 
 const MAX_DETAILED_RANKS = 16;
 /** Fewer steps make no curve; their bars say it all. */
@@ -61,7 +63,10 @@ function totalsInsights({ ranks }: Report): Panel[] {
 
 function detailOf(rank: RankSummary): RankDetail {
   const steps = rank.stepSource === "none" ? [] : rank.steps;
-  const blocks: Block[] = [...(steps.length >= MIN_PLOTTED_STEPS ? [stepTimesPlot(rank)] : []), stepBars(rank)];
+  const plot = stepTimesPlot(rank);
+  for (const series of plot.series) series.points = envelope(series.points, MAX_LINE_POINTS);
+  const bars = stepBars(largestOfStretches(rank.steps, MAX_COLUMNS, ({ durationNs }) => durationNs));
+  const blocks: Block[] = [...(steps.length >= MIN_PLOTTED_STEPS ? [plot] : []), bars];
   const stepsInsight: Panel = { id: "step-times", section: "overall", title: text("Steps", "Step"), blocks };
   const accounts = accountsIn(rank.insights);
   const others = rank.insights.filter(({ id }) => id !== "accounts");
@@ -70,7 +75,7 @@ function detailOf(rank: RankSummary): RankDetail {
     insights: [...(steps.length > 1 ? [stepsInsight] : []), ...panelsOf({ ...rank, insights: others })],
     timeline: rank.timeline,
     accounts,
-    steps: steps.map(({ number, startNs, durationNs, kind }) => ({ number, startNs, durationNs, kind })),
+    steps,
   };
 }
 

@@ -1,16 +1,17 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { BarsBlock, ScheduleBlock, WaterfallBlock } from "../../model/blocks.js";
+import { largestOfStretches } from "../../model/collections.js";
 import { text } from "../../model/text.js";
 import { sum } from "../../stats/descriptive.js";
 import { extent, formatSigned, formatValue } from "../../views/cells.js";
 import { scaleFromZero, waterfallRows } from "../scale.js";
 import { bandTicks, Chart, Legend, percent, type Reading, rectangle, Stretched } from "./chart.js";
 import { ticksOf, unitOf } from "./plot.js";
+import { MAX_COLUMNS } from "./thinning.js";
 import { useWords } from "./words.js";
 
 /** More bars than this stand upright, side by side. */
 const MAX_ROWS = 20;
-const MAX_COLUMNS = 1024;
 
 function BarRow({
   label,
@@ -63,11 +64,7 @@ export function StackedBar({
 function Columns({ block }: { block: BarsBlock }): JSX.Element {
   const { say } = useWords();
   const { parts, unit } = block;
-  // Where bars would share a pixel, the tallest stands for them.
-  const stride = Math.ceil(block.bars.length / MAX_COLUMNS);
-  const bars = Array.from({ length: Math.ceil(block.bars.length / stride) }, (_, i) =>
-    block.bars.slice(i * stride, (i + 1) * stride).reduce((a, b) => (sum(b.values) > sum(a.values) ? b : a)),
-  );
+  const bars = largestOfStretches(block.bars, MAX_COLUMNS, ({ values }) => sum(values));
   const scale = scaleFromZero(
     bars.map((bar) => sum(bar.values)),
     unit,

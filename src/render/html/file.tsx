@@ -1,4 +1,5 @@
 // Puts a page together as one file: markup, styles, script and data.
+
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { renderToString } from "preact-render-to-string";
@@ -6,6 +7,7 @@ import { packageFile } from "../../io/package.js";
 import { UsageError } from "../../model/errors.js";
 import { sum } from "../../stats/descriptive.js";
 import { App, languageTags, titleOf } from "./app.js";
+import { dataOf } from "./data.js";
 import type { ReportDocument } from "./document.js";
 import { shrink } from "./shrink.js";
 
@@ -39,14 +41,6 @@ ${renderToString(<title>{titleOf(document, document.language)}</title>)}
 <div id="report">${renderToString(<App document={document} />)}</div>
 `;
   return [head, `\n<script>${built("js")}</script>\n</body>\n</html>\n`];
-}
-
-/** One Chinese word would double the width of all the timelines' numbers, and the time to write them. So they go apart. */
-function dataOf(document: ReportDocument): string[] {
-  if (document.kind === "page") return ["[", JSON.stringify(document), "]"];
-  const details = document.details.map((detail) => ({ ...detail, timeline: null }));
-  const timelines = document.details.flatMap(({ timeline }) => [",", JSON.stringify(timeline)]);
-  return ["[", JSON.stringify({ ...document, details }), ...timelines, "]"];
 }
 
 function plainData(json: string[]): string[] {

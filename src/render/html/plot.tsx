@@ -4,10 +4,9 @@ import type { PlotBlock, Tone, Unit } from "../../model/blocks.js";
 import { formatValue } from "../../views/cells.js";
 import { plotScales, type Scale } from "../scale.js";
 import { Chart, coordinate, Legend, percent, type Reading, Stretched, type Tick } from "./chart.js";
-import { envelope } from "./thinning.js";
+import { envelope, MAX_LINE_POINTS } from "./thinning.js";
 import { useWords } from "./words.js";
 
-const MAX_LINE_POINTS = 1600;
 /** A line of fewer points shows each one too. */
 const MAX_MARKED_POINTS = 60;
 const MAX_LARGE_DOTS = 400;

@@ -1,12 +1,11 @@
 // The page's script: brings the markup that is already there to life.
-import { hydrate } from "preact";
-import type { Timeline } from "../../model/timeline.js";
-import { App } from "./app.js";
-import type { ReportDocument } from "./document.js";
 
-function start([data, ...timelines]: [ReportDocument, ...(Timeline | null)[]]): void {
-  if (data.kind === "advisor") for (const [at, detail] of data.details.entries()) detail.timeline = timelines[at];
-  hydrate(<App document={data} />, document.getElementById("report") as HTMLElement);
+import { hydrate } from "preact";
+import { App } from "./app.js";
+import { documentIn, type PageData } from "./data.js";
+
+function start(data: PageData): void {
+  hydrate(<App document={documentIn(data)} />, document.getElementById("report") as HTMLElement);
 }
 
 const { type, text } = document.getElementById("data") as HTMLScriptElement;

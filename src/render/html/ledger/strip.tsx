@@ -1,18 +1,18 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Tone } from "../../../model/blocks.js";
-import { groupBy } from "../../../model/collections.js";
+import { groupBy, largestOfStretches } from "../../../model/collections.js";
 import { formatNs } from "../../../model/format.js";
 import { kindLabel, stepKindsOf } from "../../../model/step-kinds.js";
 import { text } from "../../../model/text.js";
 import { max } from "../../../stats/descriptive.js";
 import { Legend, rectangle, Stretched } from "../chart.js";
 import type { ShownStep } from "../document.js";
+import { MAX_COLUMNS } from "../thinning.js";
 import { useWords } from "../words.js";
 
 const KIND_TONES: Tone[] = ["compute", "memory", "communication", "host", "code"];
 const WARM_UP = text("warm-up", "预热");
-const MAX_COLUMNS = 1000;
 /** Few steps do not stretch to the whole width. */
 const MIN_COLUMNS = 24;
 /** A long warm-up is cut at this many times the longest other step, which would else be too low to see. */
@@ -23,11 +23,7 @@ export function Strip({ steps, onPick }: { steps: ShownStep[]; onPick(step: Show
   const { say, t, language } = useWords();
   const [pointed, setPointed] = useState<number | null>(null);
   const { columns, slots, paths, entries } = useMemo(() => {
-    // Where steps would share a pixel, the longest stands for them.
-    const stride = Math.ceil(steps.length / MAX_COLUMNS);
-    const columns = [...groupBy(steps.keys(), (at) => Math.floor(at / stride)).values()].map((places) =>
-      places.map((at) => steps[at]).reduce((a, b) => (b.durationNs > a.durationNs ? b : a)),
-    );
+    const columns = largestOfStretches(steps, MAX_COLUMNS, ({ durationNs }) => durationNs);
     const slots = Math.max(MIN_COLUMNS, columns.length);
     const kinds = stepKindsOf(steps);
     const toneOf = (kind: string | null): Tone =>
