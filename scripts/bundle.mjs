@@ -17,8 +17,8 @@ const nativeDeflate = {
       importer.includes("write-excel-file") ? { path: resolve("scripts/native-deflate.mjs") } : undefined,
     ),
 };
-/** Heavy, and of no use to most runs. */
-const RARE_PACKAGES = ["zod", "yaml", "execa", "ajv", "graphology", "jstat", "@dagrejs/dagre", "write-excel-file/node"];
+/** Heavy, and of no use to most runs. One whose ES module is imported by its default export cannot be among them. */
+const RARE_PACKAGES = ["zod", "yaml", "execa", "ajv", "graphology", "jstat", "@dagrejs/dagre"];
 const libraryName = (path) => `${path.replace(/\W+/g, "")}.library`;
 /** Keeps those and each `*.library.ts` out of the command's script, whose whole text is read at every start. */
 const librariesApart = {
@@ -58,7 +58,7 @@ function storeHash(path) {
   writeFileSync(`${path}.sha256`, createHash("sha256").update(readFileSync(path)).digest("base64"));
 }
 
-/** esbuild escapes all but regular expressions. Text of one byte a character needs no decoding, and half the memory. */
+/** esbuild escapes all but regular expressions, where an escape means the same. Text of one byte a character needs no decoding, and half the memory. */
 function makeAscii(path) {
   const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
   writeFileSync(path, readFileSync(path, "utf8").replace(/[\u0080-\uffff]/g, escaped));

@@ -34,7 +34,7 @@ export function forStoring(settings: Settings, rankCount: number): Settings {
 
 /** Digests every rank under a path, and merges them. Writes nothing. */
 export async function analyseJob(path: string, settings: Settings, options: JobOptions): Promise<Report> {
-  const readOptions = { onProgress: options.onProgress, rulePaths: settings.rulePaths };
+  const readOptions = { onProgress: options.onProgress, threads: options.workers, rulePaths: settings.rulePaths };
   return analyseRanks(path, await readIfAlone(findSources(path, options.ranks), readOptions), settings, options);
 }
 

@@ -12,6 +12,8 @@ import { type Segment, segmentsOf } from "./segments.js";
 import { joinStages } from "./stages.js";
 
 const USUAL_GZIP_RATIO = 20;
+/** Up to this size, much of the time goes into compiling the scanner anew for each thread, which takes a core too. */
+const COMPILING_BYTES = 384 * 2 ** 20;
 
 /** Counts bytes toward the share that is done. */
 function progressOf(totalBytes: number, { onProgress }: ReadOptions): (bytes: number) => void {
@@ -58,7 +60,8 @@ async function collectAtOnce(
  * slices of one trace. The draft's host and device tables are sorted, and can be empty.
  */
 export async function readTrace(source: RankSource, files: string[], options: ReadOptions = {}): Promise<Profile> {
-  const segments = files.length === 1 ? segmentsOf(files[0], threadsOf(options)) : [];
+  const sparesCore = options.threads === undefined && totalBytesOf(files) < COMPILING_BYTES;
+  const segments = files.length === 1 ? segmentsOf(files[0], threadsOf(options) - Number(sparesCore)) : [];
   let collector = segments.length > 1 ? await collectAtOnce(source, files[0], segments, options) : null;
   collector ??= await collect(source, files, options, null);
   const { leftOut, admitted, farUs } = collector.tables;

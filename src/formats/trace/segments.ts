@@ -11,8 +11,6 @@ export interface Segment extends ByteRange {
 const LEAST_SEGMENT_BYTES = 32 * 2 ** 20;
 /** What the first thread scans while the others start. */
 const HEAD_START_BYTES = 24 * 2 ** 20;
-/** Up to this size, much of the time goes into compiling the scanner anew for each thread, which takes a core too. */
-const COMPILING_BYTES = 384 * 2 ** 20;
 const MAX_SEGMENTS = 8;
 const PROBE_BYTES = 1 << 16;
 /** This could also be text within a string; the scan of the segment before it tells. */
@@ -20,8 +18,7 @@ const BEFORE_EVENT = /\}\s*,\s*(?=\{\s*"(ph|name|cat|args)"\s*:)/;
 
 function cut(file: number, threads: number): Segment[] {
   const { size } = fstatSync(file);
-  const scanners = size < COMPILING_BYTES ? threads - 1 : threads;
-  const count = Math.min(scanners, MAX_SEGMENTS, Math.floor((size - HEAD_START_BYTES) / LEAST_SEGMENT_BYTES));
+  const count = Math.min(threads, MAX_SEGMENTS, Math.floor((size - HEAD_START_BYTES) / LEAST_SEGMENT_BYTES));
   if (count < 2) return [];
   const probe = Buffer.alloc(PROBE_BYTES);
   const textAt = (position: number): string => probe.toString("latin1", 0, readSync(file, probe, { position }));
