@@ -1,5 +1,6 @@
 import { deviceDialectOf } from "../dialects/index.js";
 import { type CauseGroup, groupNs, groupOf } from "../model/causes.js";
+import { compact } from "../model/columns.js";
 import { isKernel } from "../model/events.js";
 import type { TimeWindow } from "../model/finding.js";
 import type { Breakdown, Overall, StepSummary } from "../model/report.js";
@@ -75,7 +76,7 @@ export function stepSummariesOf(facts: Facts): StepSummary[] {
   return facts.of(stepsOf).all.map(({ number, startNs, durationNs, warmup, kind, batch, device }, index) => {
     const { spanNs, computeNs, exposedCommunicationNs, exposedMemoryNs, idleNs } = asVendor
       ? deviceTime(facts, device)
-      : breakdownOf((group) => times[group][index]);
+      : breakdownOf((group) => compact(times[group][index]));
     // Spread objects take twice the memory.
     const summary: StepSummary = {
       number,

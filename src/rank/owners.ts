@@ -1,10 +1,11 @@
 // Which function or range explains some of the host's time. The calls of the main thread are followed from the outside
 // in, past all that runs the model, to the code that does something else.
+
 import { HostRole } from "../dialects/dialect.js";
 import { type Code, type Origin, passesOn } from "../dialects/python.js";
 import { groupBy } from "../model/collections.js";
 import { HostKind } from "../model/events.js";
-import { lowerBound, NONE } from "../model/table.js";
+import { lowerBoundNear, NONE } from "../model/table.js";
 import { sum } from "../stats/descriptive.js";
 import type { Facts } from "./facts.js";
 import { codeOf } from "./host-code.js";
@@ -48,17 +49,17 @@ export function forEachChild(
   thread: number,
   visit: (row: number) => void,
 ): void {
-  const { startNs, durationNs, parent, length } = host;
+  const { startNs, durationNs, parent, thread: threads, length } = host;
   const endNs = outer === NONE ? Infinity : startNs[outer] + durationNs[outer];
   for (let row = outer + 1; row < length && startNs[row] < endNs; row++) {
-    if (parent[row] !== outer || host.thread[row] !== thread) continue;
+    if (parent[row] !== outer || threads[row] !== thread) continue;
     visit(row);
     const untilNs = startNs[row] + durationNs[row];
     if (!(startNs[row + 1] < untilNs)) continue;
-    const last = lowerBound(startNs, untilNs) - 1;
+    const last = lowerBoundNear(startNs, untilNs, row + 1) - 1;
     // A step begins within the profiler's own call, and is its neighbour all the same.
     let at = last;
-    while (host.thread[at] !== thread) at--;
+    while (threads[at] !== thread) at--;
     while (at > row) at = parent[at];
     if (at === row) row = last;
   }

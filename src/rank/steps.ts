@@ -1,4 +1,5 @@
 import { middleBy } from "../model/collections.js";
+import { compact } from "../model/columns.js";
 import type { TimeWindow } from "../model/finding.js";
 import type { RecordedStep } from "../model/profile.js";
 import { lowerBound, NONE } from "../model/table.js";
@@ -78,7 +79,7 @@ function finish(
       endNs,
       batch,
       device: windows[i],
-      durationNs: lengthNs(window),
+      durationNs: compact(lengthNs(window)),
       window,
       work: 0,
       kind: null,

@@ -1,82 +1,95 @@
 import type { TimeWindow } from "../model/finding.js";
-import { lowerBound } from "../model/table.js";
+import { lowerBound, NONE, rowsWhere, type Table, TableBuilder } from "../model/table.js";
 import { type PathPiece, sliceKinds } from "../model/timeline.js";
 import type { Facts } from "../rank/facts.js";
-import { criticalPathOf } from "../replay/critical-path.js";
+import { type CriticalPath, criticalPathOf } from "../replay/critical-path.js";
 import { rowRange } from "./rows.js";
 import { sliceKindsOf, type TrackBuilder } from "./tracks.js";
 
-interface Piece extends TimeWindow {
-  onDevice: boolean;
-  row: number;
+const pieceSchema = {
+  startNs: "f64",
+  endNs: "f64",
+  onDevice: "u8",
+  row: "u32",
   /** Equal for the pieces that may be joined: those of one kind on one track. */
-  group: number;
-  count: number;
-}
-
-function piecesOf({ profile }: Facts, side: "host" | "device", rows: number[], window: TimeWindow): Piece[] {
-  const [events, onDevice] = [profile[side], side === "device"];
-  const tracks = onDevice ? profile.device.stream : profile.host.thread;
-  const [from, to] = rowRange(events, window).map((row) => lowerBound(rows, row));
-  return rows.slice(from, to).map((row) => {
-    const startNs = events.startNs[row];
-    const group = tracks[row] * sliceKinds.length + sliceKindsOf[side][events.kind[row]];
-    return { startNs, endNs: startNs + events.durationNs[row], onDevice, row, group, count: 1 };
-  });
-}
+  group: "u32",
+  count: "u32",
+} as const;
+type Pieces = Table<typeof pieceSchema>;
 
 /** One piece at a time: a host event hides those inside it, and gives way to the device's work. */
-function inSequence(pieces: Piece[]): Piece[] {
-  const sequence: Piece[] = [];
-  for (const piece of pieces.sort((a, b) => a.startNs - b.startNs)) {
-    const last = sequence.at(-1);
-    if (last && piece.onDevice && !last.onDevice)
-      last.endNs = Math.max(last.startNs, Math.min(last.endNs, piece.startNs));
-    piece.startNs = Math.max(piece.startNs, last?.endNs ?? piece.startNs);
-    if (piece.endNs > piece.startNs) sequence.push(piece);
+function inSequence({ profile: { host, device } }: Facts, path: CriticalPath, window: TimeWindow): Pieces {
+  const { hostRows, deviceRows } = path;
+  let [onHost, hostEnd] = rowRange(host, window).map((row) => lowerBound(hostRows, row));
+  let [onDevice, deviceEnd] = rowRange(device, window).map((row) => lowerBound(deviceRows, row));
+  const pieces = new TableBuilder(pieceSchema, hostEnd - onHost + deviceEnd - onDevice);
+  const { startNs, endNs, onDevice: sides, row: rows, group, count } = pieces.columns;
+  for (let last = NONE; onHost < hostEnd || onDevice < deviceEnd; ) {
+    const isDevice =
+      onHost === hostEnd ||
+      (onDevice < deviceEnd && device.startNs[deviceRows[onDevice]] < host.startNs[hostRows[onHost]]);
+    const row = isDevice ? deviceRows[onDevice++] : hostRows[onHost++];
+    const events = isDevice ? device : host;
+    const ownNs = events.startNs[row];
+    if (last !== NONE && isDevice && sides[last] === 0)
+      endNs[last] = Math.max(startNs[last], Math.min(endNs[last], ownNs));
+    const fromNs = last === NONE ? ownNs : Math.max(ownNs, endNs[last]);
+    if (ownNs + events.durationNs[row] <= fromNs) continue;
+    last = pieces.add();
+    startNs[last] = fromNs;
+    endNs[last] = ownNs + events.durationNs[row];
+    sides[last] = isDevice ? 1 : 0;
+    rows[last] = row;
+    const kinds = isDevice ? sliceKindsOf.device : sliceKindsOf.host;
+    group[last] = (isDevice ? device.stream : host.thread)[row] * sliceKinds.length + kinds[events.kind[row]];
+    count[last] = 1;
   }
-  return sequence;
+  return pieces.build();
 }
 
-/** Joins short neighbours of one group, under the longest one's name, until a joint piece is `lengthNs` long. */
-function joined(pieces: Piece[], lengthNs: number): Piece[] {
-  const kept: Piece[] = [];
-  let longestNs = 0;
-  for (const piece of pieces) {
-    const last = kept.at(-1);
-    const ownNs = piece.endNs - piece.startNs;
-    if (last?.group === piece.group && piece.endNs - last.startNs <= lengthNs) {
-      last.endNs = piece.endNs;
-      last.count++;
-      if (ownNs > longestNs) last.row = piece.row;
+/**
+ * Joins short neighbours of one group, under the longest one's name, until a joint piece is `lengthNs` long. The
+ * table's first rows become the result; returns how many.
+ */
+function join({ startNs, endNs, onDevice, row, group, count }: Pieces, length: number, lengthNs: number): number {
+  let last = NONE;
+  for (let at = 0, longestNs = 0; at < length; at++) {
+    const ownNs = endNs[at] - startNs[at];
+    if (last !== NONE && group[last] === group[at] && endNs[at] - startNs[last] <= lengthNs) {
+      count[last]++;
+      if (ownNs > longestNs) row[last] = row[at];
       longestNs = Math.max(longestNs, ownNs);
     } else {
-      kept.push(piece);
+      last++;
+      startNs[last] = startNs[at];
+      onDevice[last] = onDevice[at];
+      row[last] = row[at];
+      group[last] = group[at];
+      count[last] = count[at];
       longestNs = ownNs;
     }
+    endNs[last] = endNs[at];
   }
-  return kept;
+  return last + 1;
 }
 
 /** The critical path within a window, in at most `limit` pieces. */
 export function pathPieces(facts: Facts, window: TimeWindow, builder: TrackBuilder, limit: number): PathPiece[] {
   const path = facts.of(criticalPathOf);
   if (!path) return [];
-  let pieces = inSequence(
-    piecesOf(facts, "host", path.hostRows, window).concat(piecesOf(facts, "device", path.deviceRows, window)),
-  );
-  for (let parts = 4 * limit; pieces.length > limit && parts >= limit / 2; parts /= 2) {
-    pieces = joined(pieces, (window.endNs - window.startNs) / parts);
+  const pieces = inSequence(facts, path, window);
+  const { startNs, endNs, onDevice, row, count } = pieces;
+  let { length } = pieces;
+  for (let parts = 4 * limit; length > limit && parts >= limit / 2; parts /= 2) {
+    length = join(pieces, length, (window.endNs - window.startNs) / parts);
   }
-  if (pieces.length > limit) {
-    const lengthsNs = Float64Array.from(pieces, (piece) => piece.endNs - piece.startNs).sort();
-    pieces = pieces.filter((piece) => piece.endNs - piece.startNs > lengthsNs[lengthsNs.length - limit - 1]);
-  }
-  return pieces.map(({ startNs, endNs, onDevice, row, count }) => ({
-    startNs,
-    endNs,
-    track: builder.trackOf(onDevice ? "device" : "host", row),
-    label: builder.labelOf(onDevice ? "device" : "host", row),
-    count,
+  const lengthsNs = endNs.subarray(0, length).map((ns, at) => ns - startNs[at]);
+  const floorNs = length > limit ? lengthsNs.toSorted()[length - limit - 1] : -Infinity;
+  return rowsWhere(length, (at) => lengthsNs[at] > floorNs).map((at) => ({
+    startNs: startNs[at],
+    endNs: endNs[at],
+    track: builder.trackOf(onDevice[at] ? "device" : "host", row[at]),
+    label: builder.labelOf(onDevice[at] ? "device" : "host", row[at]),
+    count: count[at],
   }));
 }

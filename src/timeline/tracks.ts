@@ -1,4 +1,5 @@
 import { lineIn } from "../model/accounts.js";
+import { compact } from "../model/columns.js";
 import { DeviceKind, HostKind } from "../model/events.js";
 import { cutTo } from "../model/format.js";
 import type { StringId } from "../model/strings.js";
@@ -120,8 +121,8 @@ export class TrackBuilder {
       const row = rows ? rows[at] : at;
       const id = this.trackOf(side, row);
       const track = this.tracks[id];
-      track.offsetNs.push(whole(startNs[row] - this.lastStartNs[id]));
-      track.durationNs.push(whole(durationNs[row]));
+      track.offsetNs.push(compact(startNs[row] - this.lastStartNs[id]));
+      track.durationNs.push(compact(durationNs[row]));
       track.label.push(this.labelOf(side, row));
       this.lastStartNs[id] = startNs[row];
       if (side === "host") continue;
@@ -164,9 +165,4 @@ export class TrackBuilder {
     for (const track of lines.size === 0 ? tracks : []) delete track.line;
     return { tracks, labels, lines: [...lines.keys()], unnamedCount };
   }
-}
-
-/** The same number, as a small integer where it is one: lists of those turn into JSON several times faster. */
-function whole(ns: number): number {
-  return (ns | 0) === ns ? ns | 0 : ns;
 }
