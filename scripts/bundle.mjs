@@ -3,6 +3,8 @@ import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
+import { Ajv } from "ajv";
+import standaloneCode from "ajv/dist/standalone/index.js";
 import { build } from "esbuild";
 import { parse } from "yaml";
 import { noticesFor } from "./notices.mjs";
@@ -18,7 +20,7 @@ const nativeDeflate = {
     ),
 };
 /** Heavy, and of no use to most runs. One whose ES module is imported by its default export cannot be among them. */
-const RARE_PACKAGES = ["zod", "yaml", "execa", "ajv", "graphology", "jstat", "@dagrejs/dagre"];
+const RARE_PACKAGES = ["zod", "yaml", "execa", "graphology", "jstat", "@dagrejs/dagre"];
 const libraryName = (path) => `${path.replace(/\W+/g, "")}.library`;
 /** Keeps those and each `*.library.ts` out of the command's script, whose whole text is read at every start. */
 const librariesApart = {
@@ -28,6 +30,21 @@ const librariesApart = {
     onResolve({ filter: /\.library\.js$/ }, ({ path }) => apart(basename(path, ".js")));
     onResolve({ filter: new RegExp(`^(${RARE_PACKAGES.join("|")})$`) }, ({ path }) => apart(libraryName(path)));
   },
+};
+/** Turns a JSON schema into the code that checks a value against it. */
+const validators = {
+  name: "validators",
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /\.v\d+\.json$/ }, ({ path }) => {
+      const ajv = new Ajv({
+        meta: false,
+        validateSchema: false,
+        strict: false,
+        inlineRefs: false,
+        code: { optimize: false, source: true },
+      });
+      return { contents: standaloneCode(ajv, ajv.compile(JSON.parse(readFileSync(path, "utf8")))) };
+    }),
 };
 const forNode = {
   ...shared,
@@ -104,6 +121,15 @@ const bundles = await Promise.all([
     format: "cjs",
     outExtension: { ".js": ".cjs" },
     minify: true,
+  }),
+  build({
+    ...forNode,
+    entryPoints: ["schemas/*.json"],
+    outdir: "dist/schemas",
+    format: "cjs",
+    outExtension: { ".js": ".cjs" },
+    minifyWhitespace: true,
+    plugins: [validators],
   }),
   build({ ...shared, entryPoints: entries("browser"), minify: true, target: "es2022" }),
 ]);

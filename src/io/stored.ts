@@ -1,5 +1,6 @@
 // The one reader of whyslow's own files. They may come from anyone, so each is held against its published schema.
-import { Ajv, type ErrorObject, type ValidateFunction } from "ajv";
+import { createRequire } from "node:module";
+import type { ErrorObject, ValidateFunction } from "ajv";
 import { FileError } from "../model/errors.js";
 import { type StoredKind, schemaPath, storedVersions } from "../model/stored.js";
 import { upgrade } from "../stored/upgrade.js";
@@ -19,21 +20,9 @@ export interface StoredFormat<T extends { kind: StoredKind }> {
   faultOf?(stored: T): string | undefined;
 }
 
-/** Compiling costs more than checking a hundred digests. */
-const compiled = new Map<string, ValidateFunction>();
-
-function validatorOf(file: string): ValidateFunction {
-  const validate =
-    compiled.get(file) ??
-    new Ajv({
-      meta: false,
-      validateSchema: false,
-      strict: false,
-      inlineRefs: false,
-      code: { optimize: false },
-    }).compile(readJson(packageFile(file)) as object);
-  compiled.set(file, validate);
-  return validate;
+/** The build compiles each schema, which takes longer than checking a hundred digests. */
+function validatorOf(schema: string): ValidateFunction {
+  return createRequire(import.meta.url)(packageFile("dist", schema.replace(/\.json$/, ".cjs")));
 }
 
 /** Each branch of a union has a complaint. The one that got furthest is about the branch that was meant. */
