@@ -5,7 +5,7 @@ import { recordingOptionsOf } from "../checks/recording.js";
 import { outerOperatorsOf } from "../checks/schedule/operator-runs.js";
 import type { Settings } from "../config/settings.js";
 import { readGraphBeside } from "../formats/graph/beside.js";
-import { announcePhase } from "../io/phases.js";
+import { announcePhase, announceProfile } from "../io/phases.js";
 import type { Notice } from "../model/errors.js";
 import { accountsIn, type Insight, type InsightId } from "../model/insights.js";
 import type { Profile } from "../model/profile.js";
@@ -29,8 +29,20 @@ import { lossNotices } from "./loss-notices.js";
 import { failureNotice, runChecks } from "./run-checks.js";
 import { BY_NAME, varietyNotice } from "./variety.js";
 
-/** From here on, memory matters more than the time spent collecting it. */
-const LARGE_PROFILE_EVENTS = 100_000;
+/** Null, with a notice, where the part meets a fault in whyslow. */
+async function guarded<T>(
+  id: string,
+  { profile }: Context,
+  failures: Notice[],
+  work: () => T,
+): Promise<Awaited<T> | null> {
+  try {
+    return await work();
+  } catch (error) {
+    failures.push(failureNotice(id, profile.source.path, error));
+    return null;
+  }
+}
 
 async function insightsOf(context: Context, failures: Notice[]): Promise<Insight[]> {
   const { sections } = context.settings;
@@ -39,12 +51,8 @@ async function insightsOf(context: Context, failures: Notice[]): Promise<Insight
   if (tooVaried) failures.push(tooVaried);
   for (const [id, { section, source }] of Object.entries(insights)) {
     if (tooVaried && BY_NAME.includes(id as InsightId)) continue;
-    try {
-      const data = sections.includes(section) && (await source(context));
-      if (data) found.push({ id, section, data } as Insight);
-    } catch (error) {
-      failures.push(failureNotice(id, context.profile.source.path, error));
-    }
+    const data = sections.includes(section) && (await guarded(id, context, failures, () => source(context)));
+    if (data) found.push({ id, section, data } as Insight);
   }
   return found;
 }
@@ -117,7 +125,7 @@ export async function digestProfile(
   { brief, alone }: DigestOptions = {},
 ): Promise<Digest> {
   const { meta, source, notices } = profile;
-  if (profile.host.length + profile.device.length >= LARGE_PROFILE_EVENTS) announcePhase("large-profile");
+  announceProfile(profile.host.length + profile.device.length);
   // Of the reader, or of the rank before.
   announcePhase("release");
   const facts = new Facts(profile);
@@ -136,19 +144,25 @@ export async function digestProfile(
     alone,
   );
   // With this, all that needs the graph is done, and the analyses can have its memory.
-  if (!brief) facts.of(criticalPathOf);
+  if (!brief && !(await guarded("critical-path", context, failures, () => facts.of(criticalPathOf))))
+    facts.assume(criticalPathOf, null);
   forgetGraph(facts);
   facts.forget(outerOperatorsOf);
   announcePhase("release");
   const found = brief ? [] : await insightsOf(context, failures);
   const calls = accountsIn(found)?.rows.flatMap(({ origin }) => origin?.call ?? []);
+  const timeline = brief
+    ? null
+    : await guarded("timeline", context, failures, () =>
+        timelineFor(facts, { advice, calls, room: settings.timelineEvents }),
+      );
   return {
     ...bare,
     summary: {
       ...bare.summary,
       savingNs,
       insights: found,
-      timeline: brief ? null : timelineFor(facts, { advice, calls, room: settings.timelineEvents }),
+      timeline,
     },
     advice,
     outcomes,

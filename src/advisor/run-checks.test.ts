@@ -4,6 +4,8 @@ import { insights } from "../checks/index.js";
 import { slowRank } from "../checks/job/slow-rank.js";
 import { pageableCopies } from "../checks/memory/pageable-copies.js";
 import { FileError } from "../model/errors.js";
+import * as criticalPath from "../replay/critical-path.js";
+import * as timeline from "../timeline/timeline.js";
 
 afterEach(() => vi.restoreAllMocks());
 
@@ -34,6 +36,18 @@ test("so do an analysis, and a check across ranks", async () => {
   expect(new Set(failed)).toEqual(new Set(["kernels", "slow-rank"]));
   const ids = ranks[0].insights.map(({ id }) => id);
   expect([ids.includes("kernels"), ids.includes("copies")]).toEqual([false, true]);
+});
+
+test.each([
+  ["critical-path", () => vi.spyOn(criticalPath, "criticalPathOf"), true],
+  ["timeline", () => vi.spyOn(timeline, "timelineFor"), false],
+] as const)("so does the %s", async (id, spy, hasTimeline) => {
+  const whole = await slowReport();
+  spy().mockImplementation(fail);
+  const { findings, ranks, notices } = await slowReport();
+  expect(findings).toEqual(whole.findings);
+  expect(ranks[0].timeline !== null).toBe(hasTimeline);
+  expect(notices).toMatchObject([{ code: "internal-error", message: expect.stringMatching(`^${id} .*planted`) }]);
 });
 
 test("a fault in the user's own file still stops the run", async () => {

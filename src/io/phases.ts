@@ -13,5 +13,12 @@ export function announcePhase(phase: Phase): void {
   channel(PHASE_CHANNEL).publish(phase);
 }
 
+/** From here on, memory matters more than the time spent collecting it. */
+const LARGE_PROFILE_EVENTS = 100_000;
+
+export function announceProfile(eventCount: number): void {
+  if (eventCount >= LARGE_PROFILE_EVENTS) announcePhase("large-profile");
+}
+
 /** By default V8 soon optimises SQLite's huge functions, which takes longer than a small database's whole report. */
 export const LATE_WASM_OPTIMISING = "--wasm-tiering-budget=2000000000";

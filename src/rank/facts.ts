@@ -39,10 +39,15 @@ export class Facts {
     for (const derive of derived) this.known.delete(derive);
   }
 
+  /** Whatever asks for the fact from now on gets this value. */
+  assume<T>(derive: (facts: Facts) => T, fact: T): void {
+    this.known.set(derive, fact);
+  }
+
   /** The same profile afresh, with one fact worked out in another way. */
   replacing<T>(derive: (facts: Facts) => T, instead: (facts: Facts) => T): Facts {
     const facts = new Facts(this.profile);
-    facts.known.set(derive, instead(facts));
+    facts.assume(derive, instead(facts));
     return facts;
   }
 

@@ -1,13 +1,13 @@
 // Digests ranks on this machine. A worker holds one rank at a time, so memory follows the workers and not the ranks.
-import { statSync } from "node:fs";
 import { availableParallelism, totalmem } from "node:os";
 import { setImmediate } from "node:timers/promises";
 import { formatOf } from "../formats/formats.js";
 import { threadLimit } from "../io/address-space.js";
+import { likelyUnpackedBytes } from "../io/files.js";
 import { packageFile } from "../io/package.js";
-import { announcePhase } from "../io/phases.js";
+import { announcePhase, announceProfile } from "../io/phases.js";
 import { groupBy } from "../model/collections.js";
-import type { Profile, RankSource } from "../model/profile.js";
+import type { Profile } from "../model/profile.js";
 import { max, sum } from "../stats/descriptive.js";
 import { failureOf, runTask, type Task, type TaskResult } from "./task.js";
 
@@ -22,22 +22,12 @@ export interface PoolOptions {
 }
 
 const MIB = 2 ** 20;
-const GZIP_RATIO = 12;
 /** Less than this is read before workers have started and warmed up. */
 const MIN_POOL_BYTES = 96 * MIB;
 /** What a rank costs whatever its size, in bytes of reading. */
 const RANK_OVERHEAD_BYTES = MIB;
-/** About 100,000 events. */
-const LARGE_RANK_BYTES = 32 * MIB;
+const USUAL_EVENT_BYTES = 330;
 const WORKER_BASE_BYTES = 128 * MIB;
-
-function unpackedBytes({ files }: RankSource): number {
-  return sum(
-    files.map(
-      (file) => (statSync(file, { throwIfNoEntry: false })?.size ?? 0) * (/\.(gz|zst)$/i.test(file) ? GZIP_RATIO : 1),
-    ),
-  );
-}
 
 /** Indexes of tasks that one thread runs in turn. */
 function batchesOf(tasks: Task[]): number[][] {
@@ -46,11 +36,10 @@ function batchesOf(tasks: Task[]): number[][] {
   return [...groupBy(tasks.keys(), keyOf).values()];
 }
 
-function defaultWorkerCount(tasks: Task[], batches: number[][]): number {
-  const sizes = batches.map(([first]) => unpackedBytes(tasks[first].source));
-  if (sum(sizes) + tasks.length * RANK_OVERHEAD_BYTES < MIN_POOL_BYTES) return 1;
+function defaultWorkerCount(taskCount: number, batchBytes: number[]): number {
+  if (sum(batchBytes) + taskCount * RANK_OVERHEAD_BYTES < MIN_POOL_BYTES) return 1;
   const memoryBytes = Math.min(totalmem(), process.constrainedMemory() || Infinity);
-  return Math.min(availableParallelism(), Math.floor(memoryBytes / 2 / (WORKER_BASE_BYTES + max(sizes) / 2)));
+  return Math.min(availableParallelism(), Math.floor(memoryBytes / 2 / (WORKER_BASE_BYTES + max(batchBytes) / 2)));
 }
 
 type Take = (index: number, result: TaskResult) => void;
@@ -59,13 +48,12 @@ async function runInWorkers(
   tasks: Task[],
   batches: number[][],
   take: Take,
-  threads: number,
-  signal?: AbortSignal,
+  { threads, largestBytes, signal }: { threads: number; largestBytes: number; signal?: AbortSignal },
 ): Promise<void> {
   const { Piscina } = await import("piscina");
   signal?.throwIfAborted();
   announcePhase("workers");
-  if (batches.some(([first]) => unpackedBytes(tasks[first].source) >= LARGE_RANK_BYTES)) announcePhase("large-profile");
+  announceProfile(largestBytes / USUAL_EVENT_BYTES);
   const pool = new Piscina<Task[], string>({
     filename: packageFile("dist", "digest.worker.js"),
     name: "digest",
@@ -101,13 +89,15 @@ async function runInWorkers(
 export async function runTasks(tasks: Task[], take: Take, options: PoolOptions): Promise<void> {
   const { workers, signal, onDone, profiles = [] } = options;
   const batches = batchesOf(tasks);
-  const workerCount = Math.min(batches.length, workers ?? defaultWorkerCount(tasks, batches), threadLimit());
+  const batchBytes = batches.map(([first]) => likelyUnpackedBytes(tasks[first].source.files));
+  const workerCount = Math.min(batches.length, workers ?? defaultWorkerCount(tasks.length, batchBytes), threadLimit());
   let done = 0;
   function finish(index: number, result: TaskResult): void {
     take(index, result);
     onDone?.(++done);
   }
-  if (workerCount > 1 && !profiles.some(Boolean)) return runInWorkers(tasks, batches, finish, workerCount, signal);
+  if (workerCount > 1 && !profiles.some(Boolean))
+    return runInWorkers(tasks, batches, finish, { threads: workerCount, largestBytes: max(batchBytes), signal });
   const onProgress = (share: number): void => onDone?.(done + share);
   for (const batch of batches) {
     const common = {};

@@ -1,4 +1,4 @@
-import { totalBytesOf } from "../../io/files.js";
+import { likelyUnpackedBytes, totalBytesOf } from "../../io/files.js";
 import { announcePhase } from "../../io/phases.js";
 import { FileError, noticeOf } from "../../model/errors.js";
 import type { Profile, RankSource } from "../../model/profile.js";
@@ -11,7 +11,6 @@ import { newCollector, scanFile } from "./scan.js";
 import { type Segment, segmentsOf } from "./segments.js";
 import { joinStages } from "./stages.js";
 
-const USUAL_GZIP_RATIO = 20;
 /** Up to this size, much of the time goes into compiling the scanner anew for each thread, which takes a core too. */
 const COMPILING_BYTES = 384 * 2 ** 20;
 
@@ -30,9 +29,8 @@ async function collect(
   options: ReadOptions,
   originUs: number | null,
 ): Promise<Collector> {
-  const bytes = totalBytesOf(files);
-  const collector = newCollector(source, bytes * (/\.(gz|zst)$/.test(files[0]) ? USUAL_GZIP_RATIO : 1), originUs);
-  const onRead = progressOf(bytes, options);
+  const onRead = progressOf(totalBytesOf(files), options);
+  const collector = newCollector(source, likelyUnpackedBytes(files), originUs);
   for (const file of files) await scanFile(collector, file, onRead);
   return collector;
 }
