@@ -1,32 +1,27 @@
 import type { Block, Cell, Column, Page, PlotBlock, TableBlock } from "../model/blocks.js";
 import { groupBy } from "../model/collections.js";
-import { noticeLine } from "../model/errors.js";
 import { formatNumber, formatShare } from "../model/format.js";
 import { failsGate, type GateResult, type GateRow, type GateSample } from "../model/gate.js";
 import { type Text, text } from "../model/text.js";
 import { typicalValues } from "../stats/shift.js";
 import { extent, firstRows } from "./cells.js";
 import { explanationOf, whyMemoryOf, whyOf } from "./comparison.js";
-import { amountOf, axisUnitOf, measurementName, percent, shortNames } from "./measurements.js";
+import {
+  amountOf,
+  axisUnitOf,
+  firstNotices,
+  MAX_TABLE_ROWS,
+  measurementName,
+  percent,
+  SUMMARY_ROWS,
+  shortNames,
+  VERDICTS,
+} from "./measurements.js";
 
-const SUMMARY_ROWS = 15;
-const MAX_TABLE_ROWS = 2000;
 const HEADLINE_NAMES = 3;
 const MAX_PLOTS = 8;
 const MIN_PLOTTED_RUNS = 3;
 const MAX_PLOTTED_RUNS = 500;
-const MAX_NOTICES = 10;
-
-/** In the order that they are listed. */
-const VERDICTS: Record<GateRow["verdict"], Text> = {
-  regressed: text("regressed", "退化"),
-  inconclusive: text("inconclusive", "无法判定"),
-  improved: text("improved", "改善"),
-  removed: text("[REMOVED]", "[已移除]"),
-  new: text("[NEW]", "[新增]"),
-  unjudged: text("not judged", "未判定"),
-  unchanged: text("unchanged", "无变化"),
-};
 
 /** The two figures have the ratio that the change states. */
 function amountsOf({ base, new: next, change, unit }: GateRow): string[] {
@@ -280,7 +275,7 @@ export function gatePage(result: GateResult): Page {
   const remarks = [
     ...notesOf(result, gated),
     ...(result.updatedBaselines ?? []).map((path) => text(`Updated the baseline ${path}.`, `已更新基线 ${path}。`)),
-    ...result.notices.slice(0, MAX_NOTICES).map(noticeLine),
+    ...firstNotices(result.notices),
   ];
   const summary: Block[] = [
     { type: "text", text: `${result.base} → ${result.new}` },

@@ -1,28 +1,28 @@
 import { metricKey } from "../model/benchmarks.js";
 import type { Block, Page, PlotBlock, TableBlock } from "../model/blocks.js";
 import { groupBy } from "../model/collections.js";
-import { noticeLine } from "../model/errors.js";
 import { counted, formatNumber } from "../model/format.js";
 import type { HistoryChange, HistoryOrder, HistoryResult, HistorySeries } from "../model/history.js";
 import { type Label, type Text, text } from "../model/text.js";
 import { firstRows } from "./cells.js";
 import { explanationOf, whyOf } from "./comparison.js";
-import { amountOf, axisUnitOf, measurementName, percent, shortNames } from "./measurements.js";
+import {
+  amountOf,
+  axisUnitOf,
+  firstNotices,
+  MAX_TABLE_ROWS,
+  measurementName,
+  percent,
+  SUMMARY_ROWS,
+  shortNames,
+  VERDICTS,
+} from "./measurements.js";
 
-const SUMMARY_ROWS = 15;
-const MAX_ROWS = 2000;
 const SUMMARY_PLOTS = 2;
 const MAX_PLOTS = 30;
 const MAX_EXPLAINED = 20;
-const MAX_NOTICES = 10;
 /** Below this many results, only a large change stands out from noise. */
 const FEW_RESULTS = 15;
-
-const VERDICTS: Record<HistoryChange["verdict"], Text> = {
-  regressed: text("regressed", "退化"),
-  improved: text("improved", "改善"),
-  changed: text("changed", "变化"),
-};
 
 const ORDERS: Record<HistoryOrder, Text> = {
   git: text("in git's order", "按 git 历史排序"),
@@ -151,7 +151,7 @@ export function historyPage({ source, order, labels, series, changes, notices }:
     ...paragraphs(
       labels.length < FEW_RESULTS &&
         text("With so few results, only a large change can show.", "结果较少，只有大的变化才能显现。"),
-      ...notices.slice(0, MAX_NOTICES).map(noticeLine),
+      ...firstNotices(notices),
     ),
   ];
   const isShortened = changes.length > leading.size || changes.some((change) => nameOf(change) !== fullNameOf(change));
@@ -159,7 +159,7 @@ export function historyPage({ source, order, labels, series, changes, notices }:
     {
       id: "changes",
       title: text("All changes", "全部变化"),
-      blocks: isShortened ? [firstRows(tableOf(changes, fullNameOf), MAX_ROWS)] : [],
+      blocks: isShortened ? [firstRows(tableOf(changes, fullNameOf), MAX_TABLE_ROWS)] : [],
     },
     ...[...groupBy(explained, ({ at }) => at).values()].map(([{ at, previous, comparison }], index) => ({
       id: `why-${index + 1}`,

@@ -1,14 +1,36 @@
 // How the gate and the history name and word their measurements.
 import type { Unit } from "../model/blocks.js";
 import { groupBy } from "../model/collections.js";
+import { type Notice, noticeLine } from "../model/errors.js";
 import { formatNumber } from "../model/format.js";
+import { type Text, text } from "../model/text.js";
 import { formatValue } from "./cells.js";
+
+export const SUMMARY_ROWS = 15;
+export const MAX_TABLE_ROWS = 2000;
+const MAX_NOTICES = 10;
+
+/** In the order that they are listed. */
+export const VERDICTS = {
+  regressed: text("regressed", "退化"),
+  inconclusive: text("inconclusive", "无法判定"),
+  improved: text("improved", "改善"),
+  removed: text("[REMOVED]", "[已移除]"),
+  new: text("[NEW]", "[新增]"),
+  unjudged: text("not judged", "未判定"),
+  changed: text("changed", "变化"),
+  unchanged: text("unchanged", "无变化"),
+};
 
 /** A name that fits this is not cut by a terminal of 80 columns. */
 const SHORT_NAME = 24;
 /** Leaving out less than this gains too little. */
 const LEAST_LEFT_OUT = 8;
 const WORD_START = /(?<=[./:, ([_#&-])(?![./:, ([_#&-])|(?<=[a-z])(?=[A-Z])/;
+
+export function firstNotices(notices: Notice[]): Text[] {
+  return notices.slice(0, MAX_NOTICES).map(noticeLine);
+}
 
 export function amountOf(value: number, unit: string): string {
   if (unit === "ns" || unit === "bytes") return formatValue(value, unit);
