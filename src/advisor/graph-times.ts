@@ -2,8 +2,9 @@ import { readProfile } from "../formats/profile.js";
 import { findRanks } from "../formats/recognise.js";
 import { operatorRunsByNode, priceMatches } from "../graph/prices.js";
 import type { Pricer } from "../graph/summary.js";
-import { FileError, type Notice } from "../model/errors.js";
+import { FileError, type Notice, noticeOf } from "../model/errors.js";
 import type { OperatorGraph } from "../model/operator-graph.js";
+import { text } from "../model/text.js";
 import { Facts } from "../rank/facts.js";
 import { stepsOf } from "../rank/steps.js";
 
@@ -18,10 +19,7 @@ export async function pricerFor(graph: OperatorGraph, path: string): Promise<{ p
   const { meta, device } = facts.profile;
   const notices = [...found.notices, ...facts.profile.notices];
   const unpriced = (why: string, whyCn: string): { notices: Notice[] } => ({
-    notices: [
-      ...notices,
-      { code: "not-measured", file, message: `Nothing is priced: ${why}`, messageCn: `未估算收益：${whyCn}` },
-    ],
+    notices: [...notices, noticeOf("not-measured", file, text(`Nothing is priced: ${why}`, `未估算收益：${whyCn}`))],
   });
   if (meta.vendor !== "cpu" && device.length === 0)
     return unpriced("that takes the times of the kernels.", "这需要 kernel 的耗时。");

@@ -3,7 +3,7 @@ import { NOT_ASKED_FOR } from "../checks/needs.js";
 import { wordingOf } from "../checks/wording.js";
 import { foreignToFramework, workloadFor } from "../checks/workload.js";
 import type { JobEdit } from "../job/replay.js";
-import { type Notice, UsageError } from "../model/errors.js";
+import { type Notice, noticeOf, UsageError } from "../model/errors.js";
 import {
   type Advice,
   bySaving,
@@ -41,12 +41,11 @@ export interface Verdicts {
 /** A fault in one check or analysis must not cost the user the rest. A fault in their own files still stops the run. */
 export function failureNotice(id: string, file: string, error: unknown): Notice {
   if (error instanceof UsageError) throw error;
-  return {
-    code: "internal-error",
-    file,
-    message: `${id} is left out, since it met a fault in whyslow: ${error}`,
-    messageCn: `${id} 遇到了 whyslow 自身的错误，已略去：${error}`,
-  };
+  const said = text(
+    `${id} is left out, since it met a fault in whyslow: ${error}`,
+    `${id} 遇到了 whyslow 自身的错误，已略去：${error}`,
+  );
+  return noticeOf("internal-error", file, said);
 }
 
 const FAILED = text("It met a fault in whyslow; see the notices.", "该检查遇到了 whyslow 自身的错误，详见提示。");

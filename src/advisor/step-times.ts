@@ -1,6 +1,7 @@
 import { readProfile } from "../formats/profile.js";
 import { findRanks } from "../formats/recognise.js";
-import { FileError, type OnProgress } from "../model/errors.js";
+import { FileError, noticeOf, type OnProgress } from "../model/errors.js";
+import { text } from "../model/text.js";
 import type { Samples } from "../model/warmup.js";
 import { Facts } from "../rank/facts.js";
 import { stepsOf } from "../rank/steps.js";
@@ -16,12 +17,7 @@ export async function readStepTimes(path: string, onProgress?: OnProgress): Prom
     const steps = facts.of(stepsOf);
     notices.push(...profile.notices, ...lossNotices(facts));
     if (steps.source === "none")
-      notices.push({
-        code: "no-steps",
-        file: source.path,
-        message: "Left out: it has no steps.",
-        messageCn: "已略去：其中没有 step。",
-      });
+      notices.push(noticeOf("no-steps", source.path, text("Left out: it has no steps.", "已略去：其中没有 step。")));
     else {
       const name = sources.length > 1 ? `rank ${profile.meta.rank ?? source.rank ?? index}` : "steps";
       series.push({ name, unit: "ns", samples: steps.all.map((step) => step.durationNs) });

@@ -1,7 +1,9 @@
+import { noticeOf } from "../model/errors.js";
 import { deviceSchema, hostSchema } from "../model/events.js";
 import type { Profile, RankSource, Vendor } from "../model/profile.js";
 import type { StringId } from "../model/strings.js";
 import { NONE, TableBuilder } from "../model/table.js";
+import { text } from "../model/text.js";
 import { emptyProfile } from "./draft.js";
 
 const MAX_DURATION_NS = 30 * 86_400e9;
@@ -102,12 +104,11 @@ export class DraftBuilder {
     profile.host = this.host.build();
     profile.device = this.device.build();
     if (impossible > 0) {
-      profile.notices.push({
-        code: "skipped-events",
-        file,
-        message: `${impossible} event(s) with a missing or impossible time were left out.`,
-        messageCn: `已略去 ${impossible} 个时间缺失或不可能成立的事件。`,
-      });
+      const said = text(
+        `${impossible} event(s) with a missing or impossible time were left out.`,
+        `已略去 ${impossible} 个时间缺失或不可能成立的事件。`,
+      );
+      profile.notices.push(noticeOf("skipped-events", file, said));
     }
     return profile;
   }

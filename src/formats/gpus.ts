@@ -1,5 +1,7 @@
 // A process often touches a GPU that is not its own, as when it makes a tensor before it has chosen its device.
-import type { Notice } from "../model/errors.js";
+
+import { type Notice, noticeOf } from "../model/errors.js";
+import { text } from "../model/text.js";
 
 /** The kernels that one GPU ran. */
 export interface GpuLoad {
@@ -28,10 +30,9 @@ export function workingGpus(loads: Map<number, GpuLoad>): number[] {
 }
 
 export function strayNotice(file: string, count: number): Notice {
-  return {
-    code: "skipped-events",
-    file,
-    message: `${count} stray event(s) on another GPU were left out.`,
-    messageCn: `已略去另一个 GPU 上的 ${count} 个零星事件。`,
-  };
+  const said = text(
+    `${count} stray event(s) on another GPU were left out.`,
+    `已略去另一个 GPU 上的 ${count} 个零星事件。`,
+  );
+  return noticeOf("skipped-events", file, said);
 }

@@ -1,17 +1,18 @@
 // A fault in a file that the result can do without becomes a notice.
-import { FileError, type Notice } from "../model/errors.js";
+
+import { FileError, type Notice, noticeOf } from "../model/errors.js";
+import { text } from "../model/text.js";
 
 const PREFIX = "Left out: ";
 
 /** Errors that are not about a file are thrown on. */
 export function leftOut(error: unknown): Notice {
   if (!(error instanceof FileError)) throw error;
-  return {
-    code: "left-out",
-    file: error.file,
-    message: `${PREFIX}${error.line ? `row ${error.line}: ` : ""}${error.reason}`,
-    messageCn: `已略去：${error.line ? `第 ${error.line} 行：` : ""}${error.reason}`,
-  };
+  const said = text(
+    `${PREFIX}${error.line ? `row ${error.line}: ` : ""}${error.reason}`,
+    `已略去：${error.line ? `第 ${error.line} 行：` : ""}${error.reason}`,
+  );
+  return noticeOf("left-out", error.file, said);
 }
 
 export function optionally<T>(notices: Notice[], read: () => T): T | undefined {

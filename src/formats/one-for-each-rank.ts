@@ -3,9 +3,10 @@
 import { statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { groupBy } from "../model/collections.js";
-import type { Notice } from "../model/errors.js";
+import { type Notice, noticeOf } from "../model/errors.js";
 import { firstNames } from "../model/format.js";
 import type { RankSource } from "../model/profile.js";
+import { text } from "../model/text.js";
 import { formatOf } from "./formats.js";
 import { optionally } from "./left-out.js";
 
@@ -54,13 +55,11 @@ function leftOut(others: RankSource[]): string {
 export function oneForEachRank(found: RankSource[], notices: Notice[]): RankSource[] {
   const [family, ...foreign] = [...groupBy(found, formatOf).values()].sort((a, b) => b.length - a.length);
   if (foreign.length > 0) {
-    const message = `Profiles in another format were left out (${leftOut(foreign.flat())}); name one to read it.`;
-    notices.push({
-      code: "other-recordings",
-      file: dirname(family[0].path),
-      message,
-      messageCn: `已略去其他格式的性能数据（${leftOut(foreign.flat())}）；如需读取，请直接指定。`,
-    });
+    const said = text(
+      `Profiles in another format were left out (${leftOut(foreign.flat())}); name one to read it.`,
+      `已略去其他格式的性能数据（${leftOut(foreign.flat())}）；如需读取，请直接指定。`,
+    );
+    notices.push(noticeOf("other-recordings", dirname(family[0].path), said));
   }
   const distinct = [...groupBy(family, processOf).values()].flatMap(toldApart);
   const sources = [...groupBy(distinct, processOf).values()].map((group) => {
@@ -68,12 +67,11 @@ export function oneForEachRank(found: RankSource[], notices: Notice[]): RankSour
     const kept = newest(group);
     const subject = kept.rank === null ? "This process" : `Rank ${kept.rank}`;
     const older = leftOut(group.filter((source) => source !== kept));
-    notices.push({
-      code: "other-recordings",
-      file: kept.path,
-      message: `${subject} was recorded more than once. This is the newest; left out: ${older}.`,
-      messageCn: `${kept.rank === null ? "该进程" : `Rank ${kept.rank} `}被采集了多次。这是最新的一次；已略去：${older}。`,
-    });
+    const said = text(
+      `${subject} was recorded more than once. This is the newest; left out: ${older}.`,
+      `${kept.rank === null ? "该进程" : `Rank ${kept.rank} `}被采集了多次。这是最新的一次；已略去：${older}。`,
+    );
+    notices.push(noticeOf("other-recordings", kept.path, said));
     return kept;
   });
   // Device numbers repeat from one machine to the next.

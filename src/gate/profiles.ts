@@ -11,6 +11,7 @@ import type { Comparison, Obstacle } from "../model/comparison.js";
 import { FileError, type Notice, noticeOf, UsageError } from "../model/errors.js";
 import type { GateResult } from "../model/gate.js";
 import { obstacleText, scaledText } from "../model/obstacles.js";
+import { text } from "../model/text.js";
 import { max } from "../stats/descriptive.js";
 import { type Rules, resultOf, underRules } from "./gate.js";
 import { DEFAULT_RISKS } from "./judge.js";
@@ -116,24 +117,21 @@ function noticesOf({ basis, kinds }: Alike, runs: Run[]): Notice[] {
   const ranks = runs.flatMap((run) => run.ranks);
   if (basis === "recordings") {
     const { file } = ranks.find(({ stepSource }) => stepSource === "none") ?? ranks[0];
-    const message = "has no steps in common with the other side, so whole recordings were compared";
-    return [
-      ...notices,
-      { code: "no-steps", file, message, messageCn: "与另一方没有可对应的 step，因此比较的是整段记录" },
-    ];
+    const said = text(
+      "has no steps in common with the other side, so whole recordings were compared",
+      "与另一方没有可对应的 step，因此比较的是整段记录",
+    );
+    return [...notices, noticeOf("no-steps", file, said)];
   }
   for (const { name } of kinds.filter(({ base, next }) => [...base, ...next].some((kind) => kind?.measured)))
     notices.push(noticeOf("other-load", runs[runs.length - 1].path, scaledText(name)));
   for (const { path, ranks } of runs) {
     const count = ranks.reduce((most, { warmupCount }) => Math.max(most, warmupCount), 0);
     const steps = count === 1 ? "step is" : `${count} steps are`;
-    if (count > 0)
-      notices.push({
-        code: "warm-up",
-        file: path,
-        message: `the first ${steps} left out as warm-up`,
-        messageCn: `前 ${count} 个 step 作为预热已略去`,
-      });
+    if (count > 0) {
+      const said = text(`the first ${steps} left out as warm-up`, `前 ${count} 个 step 作为预热已略去`);
+      notices.push(noticeOf("warm-up", path, said));
+    }
   }
   return notices;
 }

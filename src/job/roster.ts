@@ -3,8 +3,9 @@
 import { basename } from "node:path";
 import { formatRanks } from "../model/cluster.js";
 import { groupBy, largestBy } from "../model/collections.js";
-import type { Notice } from "../model/errors.js";
+import { type Notice, noticeOf } from "../model/errors.js";
 import { firstNames } from "../model/format.js";
+import { text } from "../model/text.js";
 import { max } from "../stats/descriptive.js";
 import type { Member } from "./member.js";
 
@@ -36,13 +37,11 @@ function onePerRank<One extends Recording>(members: One[], notices: Notice[]): O
     const kept = largestBy(copies.toReversed(), ({ summary }) => summary.steps[0]?.number ?? 0);
     if (copies.length > 1) {
       const others = fileNames(copies.filter((copy) => copy !== kept));
-      const message = `Rank ${kept.rank} was recorded more than once; left out: ${others}.`;
-      notices.push({
-        code: "other-recordings",
-        file: kept.summary.file,
-        message,
-        messageCn: `Rank ${kept.rank} 被采集了多次；已略去：${others}。`,
-      });
+      const said = text(
+        `Rank ${kept.rank} was recorded more than once; left out: ${others}.`,
+        `Rank ${kept.rank} 被采集了多次；已略去：${others}。`,
+      );
+      notices.push(noticeOf("other-recordings", kept.summary.file, said));
     }
     return kept;
   });
@@ -60,12 +59,11 @@ function oneJob<One extends Recording>(members: One[], path: string, notices: No
   const [{ worldSize }] = largestBy(jobs, (job) => job.length);
   const belongs = (member: One): boolean => (member.worldSize ?? worldSize) === worldSize;
   const others = fileNames(members.filter((member) => !belongs(member)));
-  notices.push({
-    code: "other-recordings",
-    file: path,
-    message: `The job has ${worldSize} ranks; left out, as of a job of another size: ${others}.`,
-    messageCn: `该任务有 ${worldSize} 个 rank；以下文件属于其他规模的任务，已略去：${others}。`,
-  });
+  const said = text(
+    `The job has ${worldSize} ranks; left out, as of a job of another size: ${others}.`,
+    `该任务有 ${worldSize} 个 rank；以下文件属于其他规模的任务，已略去：${others}。`,
+  );
+  notices.push(noticeOf("other-recordings", path, said));
   return members.filter(belongs);
 }
 
@@ -90,12 +88,11 @@ export function rosterOf<One extends Recording>(members: One[], path: string, wa
   const absent = wanted?.filter((rank) => !present.has(rank)) ?? (members.length > 1 ? missingRanks : []);
   if (absent.length > 0) {
     const subject = absent.length === 1 ? `Rank ${absent[0]} is` : `Ranks ${formatRanks(absent, 40)} are`;
-    notices.push({
-      code: "missing-ranks",
-      file: path,
-      message: `${subject} missing; ${ranks.length} of ${implied > 0 ? "at least " : ""}${worldSize} ranks were analysed.`,
-      messageCn: `缺少 rank ${formatRanks(absent, 40)}；${implied > 0 ? "至少" : "共"} ${worldSize} 个 rank，已分析 ${ranks.length} 个。`,
-    });
+    const said = text(
+      `${subject} missing; ${ranks.length} of ${implied > 0 ? "at least " : ""}${worldSize} ranks were analysed.`,
+      `缺少 rank ${formatRanks(absent, 40)}；${implied > 0 ? "至少" : "共"} ${worldSize} 个 rank，已分析 ${ranks.length} 个。`,
+    );
+    notices.push(noticeOf("missing-ranks", path, said));
   }
 
   const nameless = members.filter(({ rankKnown }) => !rankKnown);
@@ -104,15 +101,12 @@ export function rosterOf<One extends Recording>(members: One[], path: string, wa
     return { ...member, rank, summary: { ...member.summary, rank } };
   });
   if (nameless.length > 0 && members.length > 1) {
-    const message =
+    const said = text(
       `No rank is stated in ${fileNames(nameless)}. Such profiles are numbered in order from ${worldSize} and analysed ` +
-      "each on its own. For the ranks of one job, put rank<N> in each file's name; for two runs, use whyslow compare.";
-    notices.push({
-      code: "unknown-rank",
-      file: path,
-      message,
-      messageCn: `${fileNames(nameless)} 未标明 rank。这类数据从 ${worldSize} 起依次编号，各自单独分析。若属于同一任务，请在文件名中写上 rank<N>；若是两次运行，请使用 whyslow compare。`,
-    });
+        "each on its own. For the ranks of one job, put rank<N> in each file's name; for two runs, use whyslow compare.",
+      `${fileNames(nameless)} 未标明 rank。这类数据从 ${worldSize} 起依次编号，各自单独分析。若属于同一任务，请在文件名中写上 rank<N>；若是两次运行，请使用 whyslow compare。`,
+    );
+    notices.push(noticeOf("unknown-rank", path, said));
   }
   return { all: [...ranks, ...numbered], ranks, worldSize, missingRanks, notices };
 }

@@ -81,8 +81,11 @@ export function noticeLine(notice: Notice): Text {
   return text(`${notice.file}: ${en}`, `${notice.file}：${cn}`);
 }
 
-export function noticeOf(code: NoticeCode, file: string, { en, cn }: Text): Notice {
-  return { code, file, message: en, messageCn: cn };
+/** A plain string is a quote, which has no translation. */
+export function noticeOf(code: NoticeCode, file: string, said: Text | string): Notice {
+  return typeof said === "string"
+    ? { code, file, message: said }
+    : { code, file, message: said.en, messageCn: said.cn };
 }
 
 export function cutShort(file: string, items: "events" | "records"): Notice {

@@ -9,7 +9,7 @@ import { type FindingSummary, type Member, memberOf, sharing } from "../job/memb
 import { rosterOf } from "../job/roster.js";
 import { summaryOf } from "../job/summary.js";
 import { largestBy } from "../model/collections.js";
-import { FileError, type Notice } from "../model/errors.js";
+import { FileError, type Notice, noticeOf } from "../model/errors.js";
 import { type Advice, bySaving, inTotal, skipped } from "../model/finding.js";
 import type { RankSource } from "../model/profile.js";
 import { type Digest, type RankSummary, REPORT_VERSION, type Report } from "../model/report.js";
@@ -111,12 +111,11 @@ export class Merge {
   private failureNotices(): Notice[] {
     return this.failures.map(({ index, failure: { file, reason } }) => {
       const { rank } = this.sources[index];
-      return {
-        code: "left-out",
-        file,
-        message: `${rank === null ? "Left out" : `Rank ${rank} is left out`}: ${reason}`,
-        messageCn: `已略去${rank === null ? "" : ` rank ${rank}`}：${reason}`,
-      };
+      const said = text(
+        `${rank === null ? "Left out" : `Rank ${rank} is left out`}: ${reason}`,
+        `已略去${rank === null ? "" : ` rank ${rank}`}：${reason}`,
+      );
+      return noticeOf("left-out", file, said);
     });
   }
 

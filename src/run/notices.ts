@@ -21,13 +21,9 @@ export function foldNotices(notices: Notice[], path: string): Notice[] {
     );
   });
   if (folded.length <= MAX_NOTICES) return folded;
-  return [
-    ...folded.slice(0, MAX_NOTICES),
-    {
-      code: "more-notices",
-      file: path,
-      message: `${folded.length - MAX_NOTICES} more notices are not listed.`,
-      messageCn: `另有 ${folded.length - MAX_NOTICES} 条提示未列出。`,
-    },
-  ];
+  const said = text(
+    `${folded.length - MAX_NOTICES} more notices are not listed.`,
+    `另有 ${folded.length - MAX_NOTICES} 条提示未列出。`,
+  );
+  return [...folded.slice(0, MAX_NOTICES), noticeOf("more-notices", path, said)];
 }

@@ -1,6 +1,6 @@
 // A share of a job's ranks, digested into a folder. Any scheduler can run the shares side by side.
 import type { Settings } from "../config/settings.js";
-import { type Notice, type OnProgress, UsageError } from "../model/errors.js";
+import { type Notice, noticeOf, type OnProgress, UsageError } from "../model/errors.js";
 import { type PoolOptions, runTasks } from "./pool.js";
 import type { Slot } from "./store.js";
 import type { TaskResult } from "./task.js";
@@ -70,7 +70,7 @@ export async function runShard(
   const missing = slots.filter((slot) => !(slot.load() && result.kept.push(slot.path)));
   function take({ path }: Slot, outcome: TaskResult): void {
     if ("digest" in outcome) result.written.push(path);
-    else result.notices.push({ code: "left-out", file: outcome.failure.file, message: outcome.failure.reason });
+    else result.notices.push(noticeOf("left-out", outcome.failure.file, outcome.failure.reason));
   }
   await fillSlots(missing, settings, take, options);
   result.written.sort();

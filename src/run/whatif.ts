@@ -11,8 +11,9 @@ import type { JobEdit } from "../job/replay.js";
 import { rosterOf } from "../job/roster.js";
 import { formatRanks } from "../model/cluster.js";
 import { groupBy } from "../model/collections.js";
-import { FileError, type Notice, type OnProgress } from "../model/errors.js";
+import { FileError, type Notice, noticeOf, type OnProgress } from "../model/errors.js";
 import { ALL_EDITS, editKey } from "../model/skeleton.js";
+import { text } from "../model/text.js";
 import {
   type Affected,
   type Change,
@@ -123,12 +124,15 @@ class JobWhatIf {
       return { number: step.number, measuredNs, replayedNs: Math.round(measuredNs - savingNs) };
     });
     const unchanged = [...(question.changes.length > 0 ? summarised : [])].map(
-      ({ summary }): Notice => ({
-        code: "other",
-        file: summary.file,
-        message: "It holds summaries alone, so only a change to communication applies to it.",
-        messageCn: "它只含汇总数据，因此只有针对通信的改动对它生效。",
-      }),
+      ({ summary }): Notice =>
+        noticeOf(
+          "other",
+          summary.file,
+          text(
+            "It holds summaries alone, so only a change to communication applies to it.",
+            "它只含汇总数据，因此只有针对通信的改动对它生效。",
+          ),
+        ),
     );
     return {
       kind: "whatif",

@@ -1,6 +1,9 @@
 // Hardware counters overflow, and are sometimes given to the wrong kernel.
+
+import { noticeOf } from "../../model/errors.js";
 import type { Profile } from "../../model/profile.js";
 import { NONE } from "../../model/table.js";
+import { text } from "../../model/text.js";
 
 /** Times are worked out from cycles at the rated clock, so those of sound kernels overshoot by a percent or two. */
 const TOLERANCE = 1.05;
@@ -27,10 +30,9 @@ export function dropImpossibleCounters({ device, counters, source, notices }: Pr
   }
   if (impossible.size === 0) return;
   for (const values of counters.values()) for (const detail of impossible) values[detail] = Number.NaN;
-  notices.push({
-    code: "impossible-counters",
-    file: source.path,
-    message: `Left out the hardware counters of ${impossible.size} ${impossible.size === 1 ? "kernel" : "kernels"}, which cannot be true: more core time than duration, a ratio above 1, or a negative value.`,
-    messageCn: `已略去 ${impossible.size} 个 kernel 的硬件计数，它们不可能成立：核上时间超过耗时、比例大于 1，或为负值。`,
-  });
+  const said = text(
+    `Left out the hardware counters of ${impossible.size} ${impossible.size === 1 ? "kernel" : "kernels"}, which cannot be true: more core time than duration, a ratio above 1, or a negative value.`,
+    `已略去 ${impossible.size} 个 kernel 的硬件计数，它们不可能成立：核上时间超过耗时、比例大于 1，或为负值。`,
+  );
+  notices.push(noticeOf("impossible-counters", source.path, said));
 }

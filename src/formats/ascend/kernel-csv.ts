@@ -1,9 +1,11 @@
 // kernel_details.csv and op_summary_*.csv: a row for each kernel.
+
 import { CsvFile, columnKey } from "../../io/csv.js";
-import { FileError } from "../../model/errors.js";
+import { FileError, noticeOf } from "../../model/errors.js";
 import { DeviceKind, kernelDetailSchema } from "../../model/events.js";
 import type { Profile, RankSource } from "../../model/profile.js";
 import { NONE, TableBuilder } from "../../model/table.js";
+import { text } from "../../model/text.js";
 import { DraftBuilder } from "../draft-builder.js";
 import { cellInterner, hasColumn, isOtherDevice } from "./csv-cells.js";
 import { CsvClock, DurationRounder } from "./csv-times.js";
@@ -101,12 +103,11 @@ class KernelReader {
       this.extendStep(csv.number(cells[step]), startNs, startNs + durationNs);
     });
     if (unreadable > 0) {
-      notices.push({
-        code: "skipped-events",
-        file: csv.path,
-        message: `${unreadable} row(s) without a whole start and duration were skipped.`,
-        messageCn: `已跳过 ${unreadable} 行开始时间或耗时不完整的记录。`,
-      });
+      const said = text(
+        `${unreadable} row(s) without a whole start and duration were skipped.`,
+        `已跳过 ${unreadable} 行开始时间或耗时不完整的记录。`,
+      );
+      notices.push(noticeOf("skipped-events", csv.path, said));
     }
   }
 

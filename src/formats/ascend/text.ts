@@ -1,5 +1,6 @@
-import { FileError } from "../../model/errors.js";
+import { FileError, noticeOf } from "../../model/errors.js";
 import type { Profile, RankSource } from "../../model/profile.js";
+import { text } from "../../model/text.js";
 import { emptyProfile } from "../draft.js";
 import { inWorker, repaysWorker, threadsOf } from "../in-worker.js";
 import { leftOut } from "../left-out.js";
@@ -46,12 +47,11 @@ export async function readAscendText(source: RankSource, options: ReadOptions): 
     draft.stepMarks = tables.stepMarks;
   } else if (recoverStarts(draft.device, tables.device)) {
     mergeKernels(draft, tables);
-    draft.notices.push({
-      code: "repaired",
-      file,
-      message: "A spreadsheet has rounded its timestamps; the trace's were used instead.",
-      messageCn: "其中的时间戳被电子表格软件舍入；已改用 trace 中的时间戳。",
-    });
+    const said = text(
+      "A spreadsheet has rounded its timestamps; the trace's were used instead.",
+      "其中的时间戳被电子表格软件舍入；已改用 trace 中的时间戳。",
+    );
+    draft.notices.push(noticeOf("repaired", file, said));
   } else if (draft.device.length > 0) draft.notices.push(leftOut(new FileError(file, ROUNDED)));
   else throw new FileError(file, ROUNDED);
   return completeAscend(draft);

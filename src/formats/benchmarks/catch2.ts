@@ -1,6 +1,8 @@
 // Catch2's console output, of versions 2 and 3. A file is one process.
+
 import type { Metric } from "../../model/benchmarks.js";
-import { FileError, type Notice } from "../../model/errors.js";
+import { FileError, type Notice, noticeOf } from "../../model/errors.js";
+import { text } from "../../model/text.js";
 import { asOneRun, type Format, measurement } from "./format.js";
 import { metricOf, scaleOf } from "./units.js";
 
@@ -53,7 +55,7 @@ export const catch2: Format<string[]> = {
       if (header) table = header[1] ? "means" : "analysed";
       else if (/^\.{20,}$/.test(line)) [testCase, table] = [testCaseAbove(lines, i), undefined];
       else if (/Benchmark failed|: FAILED:$/.test(line)) {
-        failures.push({ code: "run-failed", file: path, message: line.replace(/ +/g, " ") });
+        failures.push(noticeOf("run-failed", path, line.replace(/ +/g, " ")));
         [parts, rowLine] = [[], 0];
       } else if (line === "" || RULE.test(line) || SUBHEADER.test(line)) endRow();
       else if (row) {
@@ -70,12 +72,7 @@ export const catch2: Format<string[]> = {
     endRow();
     const last = lines.findLast(Boolean) ?? "";
     if (table && last === lines.at(-1) && !FIGURES_ROW.test(last) && !/^(assertions|All tests)/.test(last)) {
-      failures.push({
-        code: "cut-short",
-        file: path,
-        message: `it stops in the middle of "${last}"`,
-        messageCn: `在 "${last}" 中途结束`,
-      });
+      failures.push(noticeOf("cut-short", path, text(`it stops in the middle of "${last}"`, `在 "${last}" 中途结束`)));
     }
     return { metrics: asOneRun(path, metrics), failures };
   },

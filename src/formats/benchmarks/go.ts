@@ -1,6 +1,8 @@
 // The output of `go test -bench`. `-count` repeats within a process; each process prints its own `goos:` and `PASS`.
+
 import type { Better, Metric } from "../../model/benchmarks.js";
-import { FileError, type Notice } from "../../model/errors.js";
+import { FileError, type Notice, noticeOf } from "../../model/errors.js";
+import { text } from "../../model/text.js";
 import { asOneRun, type Format, measurement } from "./format.js";
 import { cachedScales, metricOf } from "./units.js";
 
@@ -45,28 +47,19 @@ export const go: Format<string[]> = {
       else if (fields[0] === "Unit") {
         const better = /\bbetter=(lower|higher)\b/.exec(line)?.[1] as Better | undefined;
         if (better) declared.set(fields[1], better).set(scaleOf(fields[1]).metric, better);
-      } else if (/--- FAIL|^panic:|^FAIL\s/.test(line))
-        failures.push({ code: "run-failed", file: path, message: line });
+      } else if (/--- FAIL|^panic:|^FAIL\s/.test(line)) failures.push(noticeOf("run-failed", path, line));
       if (PROCESS_EDGE.test(line)) processes.push([]);
     });
     const last = lines.findLast(Boolean) ?? "";
     if (UNFINISHED.test(last))
-      failures.push({
-        code: "cut-short",
-        file: path,
-        message: `it stops in the middle of "${last}"`,
-        messageCn: `在 "${last}" 中途结束`,
-      });
+      failures.push(noticeOf("cut-short", path, text(`it stops in the middle of "${last}"`, `在 "${last}" 中途结束`)));
     const metrics = processes.flatMap((printed) => asOneRun(path, printed));
     for (const { benchmark } of metrics) unread.delete(benchmark);
     for (const line of unread.values()) {
-      if (/^Benchmark[^\s:]+\s/.test(line))
-        failures.push({
-          code: "not-measured",
-          file: path,
-          message: `"${line}" cannot be read as a result`,
-          messageCn: `"${line}" 无法读作结果`,
-        });
+      if (/^Benchmark[^\s:]+\s/.test(line)) {
+        const said = text(`"${line}" cannot be read as a result`, `"${line}" 无法读作结果`);
+        failures.push(noticeOf("not-measured", path, said));
+      }
     }
     for (const metric of metrics) metric.better = declared.get(metric.metric) ?? metric.better;
     return { metrics, failures };

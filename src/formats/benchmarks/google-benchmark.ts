@@ -1,7 +1,8 @@
 // Google Benchmark's `--benchmark_format=json`. All the repetitions in a file are from one process.
 
 import type { Metric } from "../../model/benchmarks.js";
-import { FileError } from "../../model/errors.js";
+import { FileError, noticeOf } from "../../model/errors.js";
+import { text } from "../../model/text.js";
 import { fieldsOf } from "../loose-json.js";
 import { asOneRun, type Fields, type Format, measurement, nameOf, rowsOf } from "./format.js";
 import { cachedScales, metricOf } from "./units.js";
@@ -52,12 +53,13 @@ export const googleBenchmark: Format<unknown> = {
       metrics: asOneRun(path, chosen.flatMap(metricsOf)),
       failures: rows
         .filter((row) => row.error_occurred)
-        .map((row) => ({
-          code: "run-failed",
-          file: path,
-          message: `${benchmarkOf(row)} failed: ${row.error_message}`,
-          messageCn: `${benchmarkOf(row)} 失败：${row.error_message}`,
-        })),
+        .map((row) =>
+          noticeOf(
+            "run-failed",
+            path,
+            text(`${benchmarkOf(row)} failed: ${row.error_message}`, `${benchmarkOf(row)} 失败：${row.error_message}`),
+          ),
+        ),
     };
   },
 };

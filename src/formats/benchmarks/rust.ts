@@ -1,6 +1,8 @@
 // The output of `cargo bench`, from libtest or criterion. Each gives one estimate for a process.
+
 import type { Metric } from "../../model/benchmarks.js";
-import { FileError, type Notice } from "../../model/errors.js";
+import { FileError, type Notice, noticeOf } from "../../model/errors.js";
+import { text } from "../../model/text.js";
 import { asOneRun, type Format, measurement } from "./format.js";
 import { cachedScales, metricOf } from "./units.js";
 
@@ -33,13 +35,10 @@ export const rust: Format<string[]> = {
     // `awaited` is a libtest benchmark whose name has been printed, and `announced` one that criterion has begun.
     let [name, above, awaited, announced] = ["", "", "", ""];
     function endAwaited(): void {
-      if (awaited)
-        failures.push({
-          code: "cut-short",
-          file: path,
-          message: `${awaited} has no result that can be read`,
-          messageCn: `${awaited} 没有可读取的结果`,
-        });
+      if (awaited) {
+        const said = text(`${awaited} has no result that can be read`, `${awaited} 没有可读取的结果`);
+        failures.push(noticeOf("cut-short", path, said));
+      }
       awaited = "";
     }
     lines.forEach((line, i) => {
@@ -59,7 +58,7 @@ export const rust: Format<string[]> = {
           [name, announced] = [line.slice(0, criterion.index).trim() || announced || above, ""];
         add(name, criterion[2], criterion[3], i);
       } else if (CRITERION_START.test(line)) throw new FileError(path, `"${line}" cannot be read as a result`, i + 1);
-      else if (FAILURE.test(line)) failures.push({ code: "run-failed", file: path, message: line });
+      else if (FAILURE.test(line)) failures.push(noticeOf("run-failed", path, line));
       announced = /^Benchmarking (.+): Analyzing$/.exec(line)?.[1] ?? announced;
       above = line || above;
     });

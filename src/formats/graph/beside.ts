@@ -1,7 +1,8 @@
 import { dirname, resolve } from "node:path";
-import { FileError, type Notice } from "../../model/errors.js";
+import { FileError, type Notice, noticeOf } from "../../model/errors.js";
 import type { OperatorGraph } from "../../model/operator-graph.js";
 import type { RankSource } from "../../model/profile.js";
+import { text } from "../../model/text.js";
 import { lastDump } from "./find.js";
 
 /** The last dump under an Ascend profile's folder, or else right next to it. */
@@ -27,12 +28,11 @@ export async function readGraphBeside(
   } catch (error) {
     if (!(error instanceof FileError)) throw error;
     const where = error.line ? ` (line ${error.line})` : "";
-    notices.push({
-      code: "left-out",
-      file: dump,
-      message: `The graph dump was left out: ${error.reason}${where}.`,
-      messageCn: `已略去图文件：${error.reason}${where}。`,
-    });
+    const said = text(
+      `The graph dump was left out: ${error.reason}${where}.`,
+      `已略去图文件：${error.reason}${where}。`,
+    );
+    notices.push(noticeOf("left-out", dump, said));
     return null;
   }
 }

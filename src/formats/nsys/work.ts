@@ -1,8 +1,10 @@
 import type { SqliteRow, SqliteTable } from "../../io/sqlite-table.js";
+import { noticeOf } from "../../model/errors.js";
 import { DeviceKind } from "../../model/events.js";
 import { DROPPED } from "../../model/order.js";
 import type { StringId } from "../../model/strings.js";
 import { NONE } from "../../model/table.js";
+import { text } from "../../model/text.js";
 import { DEVICE_TABLES, type NsysContext, processColumn, streamOf } from "./context.js";
 
 /** By `copyKind`; the last three are migrations of managed memory. */
@@ -85,14 +87,11 @@ function readGraphs(context: NsysContext): void {
   const before = builder.device.length;
   readWork(context, table, (row) => strings.intern(`CUDA graph ${row.text(graphId)}`.trim()), DeviceKind.Compute);
   if (builder.device.length === before) return;
-  const message =
-    "Each CUDA graph counts as one compute kernel. Record with --cuda-graph-trace=node to see inside them.";
-  notices.push({
-    code: "coarse-recording",
-    file: database.path,
-    message,
-    messageCn: "每个 CUDA graph 计为一个计算 kernel。采集时加上 --cuda-graph-trace=node 可看到其内部。",
-  });
+  const said = text(
+    "Each CUDA graph counts as one compute kernel. Record with --cuda-graph-trace=node to see inside them.",
+    "每个 CUDA graph 计为一个计算 kernel。采集时加上 --cuda-graph-trace=node 可看到其内部。",
+  );
+  notices.push(noticeOf("coarse-recording", database.path, said));
 }
 
 export function readDeviceWork(context: NsysContext): void {

@@ -1,5 +1,7 @@
 // ONNX Runtime writes one JSON list of events, each as it ends, with times in microseconds.
-import { cutShort, FileError, type Notice } from "../../model/errors.js";
+
+import { cutShort, FileError, type Notice, noticeOf } from "../../model/errors.js";
+import { text } from "../../model/text.js";
 import { chunksNow } from "../chunks.js";
 import { fieldsOf } from "../loose-json.js";
 import { TraceFault } from "../trace/limits.js";
@@ -44,11 +46,11 @@ export function forEachEvent(file: string, notices: Notice[], visit: (event: Eve
   } finally {
     chunks.return(undefined);
   }
-  if (invalid > 0)
-    notices.push({
-      code: "skipped-events",
-      file,
-      message: `${invalid} event(s) that are not valid JSON were left out.`,
-      messageCn: `已略去 ${invalid} 个不是合法 JSON 的事件。`,
-    });
+  if (invalid > 0) {
+    const said = text(
+      `${invalid} event(s) that are not valid JSON were left out.`,
+      `已略去 ${invalid} 个不是合法 JSON 的事件。`,
+    );
+    notices.push(noticeOf("skipped-events", file, said));
+  }
 }

@@ -1,8 +1,10 @@
 // ONNX Runtime's own profile. Each run is a step, and each node a range of its name around an operator of its type.
-import { FileError } from "../../model/errors.js";
+
+import { FileError, noticeOf } from "../../model/errors.js";
 import { DeviceKind, HostKind } from "../../model/events.js";
 import type { Profile, RankSource, Vendor } from "../../model/profile.js";
 import { NONE } from "../../model/table.js";
+import { text } from "../../model/text.js";
 import { DraftBuilder } from "../draft-builder.js";
 import { countOf, entriesOf, listOf, textOf } from "../loose-json.js";
 import { type Event, forEachEvent } from "./events.js";
@@ -100,28 +102,22 @@ export async function readOnnxRuntime(source: RankSource): Promise<Profile> {
   if (!host.kind.includes(HostKind.Operator))
     throw new FileError(file, "holds no run of the model; call end_profiling() after the runs");
   if (whole.runsOverlap) {
-    const message = `${whole.runCounts.size} threads run the model at once; only the one with the most runs was read.`;
-    notices.push({
-      code: "other-recordings",
-      file,
-      message,
-      messageCn: `有 ${whole.runCounts.size} 个线程同时运行该模型；只读取了运行次数最多的一个。`,
-    });
+    const said = text(
+      `${whole.runCounts.size} threads run the model at once; only the one with the most runs was read.`,
+      `有 ${whole.runCounts.size} 个线程同时运行该模型；只读取了运行次数最多的一个。`,
+    );
+    notices.push(noticeOf("other-recordings", file, said));
   }
   const queueing = QUEUEING_PROVIDERS.find(([pattern]) => [...providers].some((name) => pattern.test(name)));
   meta.framework = "onnxruntime";
   meta.vendor = queueing?.[1] ?? (device.length > 0 ? "other" : "cpu");
   if (queueing && device.length === 0) {
-    const message =
+    const said = text(
       "The nodes ran on a device, but its kernels were not recorded: a node's time is only that of its launch. " +
-      "For CUDA, use a build with --enable_cuda_profiling, or Nsight Systems.";
-    notices.push({
-      code: "lost-records",
-      file,
-      message,
-      messageCn:
-        "节点在设备上运行，但未记录其 kernel：节点的时间只是下发的时间。CUDA 请使用带 --enable_cuda_profiling 的构建，或使用 Nsight Systems。",
-    });
+        "For CUDA, use a build with --enable_cuda_profiling, or Nsight Systems.",
+      "节点在设备上运行，但未记录其 kernel：节点的时间只是下发的时间。CUDA 请使用带 --enable_cuda_profiling 的构建，或使用 Nsight Systems。",
+    );
+    notices.push(noticeOf("lost-records", file, said));
   }
   return draft;
 }

@@ -1,6 +1,8 @@
 // rocprofv3's CSV output, and that of `rocpd convert`: a file for each kind of record.
+
 import { CsvFile, columnKey } from "../../io/csv.js";
-import { cutShort, FileError, type Notice } from "../../model/errors.js";
+import { cutShort, FileError, type Notice, noticeOf } from "../../model/errors.js";
+import { text } from "../../model/text.js";
 import { optionally } from "../left-out.js";
 import { blocksOf, ProcessRecords, type Timed } from "./records.js";
 
@@ -87,13 +89,11 @@ class CsvReader {
     if (lastWidth > 1 && lastWidth < width) this.notices.push(cutShort(file, "records"));
     // One time in ten ends in a zero by chance.
     if (this.long.count >= 10 && this.long.rounded === this.long.count) {
-      const message = `Its times were rounded to ${SPREADSHEET_DIGITS} digits, as a spreadsheet does.`;
-      this.notices.push({
-        code: "coarse-recording",
-        file,
-        message,
-        messageCn: `其中的时间被舍入到 ${SPREADSHEET_DIGITS} 位，电子表格软件会这样做。`,
-      });
+      const said = text(
+        `Its times were rounded to ${SPREADSHEET_DIGITS} digits, as a spreadsheet does.`,
+        `其中的时间被舍入到 ${SPREADSHEET_DIGITS} 位，电子表格软件会这样做。`,
+      );
+      this.notices.push(noticeOf("coarse-recording", file, said));
     }
   }
 

@@ -1,8 +1,10 @@
 // One GPU of a rocprofv3 recording, whichever of its outputs holds it.
+
 import { withDatabase } from "../../io/sqlite.js";
-import { FileError, type Notice } from "../../model/errors.js";
+import { FileError, type Notice, noticeOf } from "../../model/errors.js";
 import { DeviceKind, HostKind } from "../../model/events.js";
 import type { Profile, RankSource } from "../../model/profile.js";
+import { text } from "../../model/text.js";
 import { Candidate } from "../candidate.js";
 import { DraftBuilder } from "../draft-builder.js";
 import { IdIndex } from "../id-index.js";
@@ -118,12 +120,11 @@ export async function readRocprof(source: RankSource, options: ReadOptions): Pro
   }
   const [{ records, agent }] = gpus;
   if (gpus.length > 1) {
-    notices.push({
-      code: "other-recordings",
-      file,
-      message: `${gpus.length} processes share GPU ${records.deviceOf(agent)}; only the busiest was read.`,
-      messageCn: `有 ${gpus.length} 个进程共用 GPU ${records.deviceOf(agent)}；只读取了最忙的一个。`,
-    });
+    const said = text(
+      `${gpus.length} processes share GPU ${records.deviceOf(agent)}; only the busiest was read.`,
+      `有 ${gpus.length} 个进程共用 GPU ${records.deviceOf(agent)}；只读取了最忙的一个。`,
+    );
+    notices.push(noticeOf("other-recordings", file, said));
   }
   addDeviceEvents(builder, records, agent, addHostEvents(builder, records));
   Object.assign(meta, records.gpus.get(agent)?.meta, { hostName: records.hostName });

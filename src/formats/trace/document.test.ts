@@ -25,7 +25,7 @@ function scan(chunks) {
       }),
   });
   for (const chunk of chunks) document.feed(chunk);
-  return { messages: document.finish().map(({ message }) => message), events, headers };
+  return { messages: document.finish("trace.json").map(({ message }) => message), events, headers };
 }
 
 const names = (json) => scan([Buffer.from(json)]).events.map(({ name }) => name);

@@ -1,5 +1,6 @@
-import { cutShort, type Notice } from "../../model/errors.js";
+import { cutShort, type Notice, noticeOf } from "../../model/errors.js";
 import type { Strings } from "../../model/strings.js";
+import { text } from "../../model/text.js";
 import { EventScanner } from "./event-scanner.js";
 import { MAX_VALUE_BYTES, TraceFault } from "./limits.js";
 import { Repairs } from "./repairs.js";
@@ -27,7 +28,11 @@ export interface TraceSink {
 }
 
 /** The format allows a bare list to stay open, and Ascend's often does. */
-const UNCLOSED = "The list of events is not closed, so the file may have been cut short; all its events were read.";
+const TRAILING = text("Data after the end of the trace was ignored.", "已忽略 trace 结束之后的数据。");
+const UNCLOSED = text(
+  "The list of events is not closed, so the file may have been cut short; all its events were read.",
+  "事件列表没有闭合，文件可能被截断；其中的事件已全部读取。",
+);
 
 type Place = "start" | "keys" | "events" | "damage" | "end";
 
@@ -68,7 +73,7 @@ export class TraceDocument {
   }
 
   /** Call at the end of the file. Returns what the user must be told. */
-  finish(): Omit<Notice, "file">[] {
+  finish(file: string): Notice[] {
     this.advance();
     if (this.place === "start") throw new TraceFault("is empty");
     const { bytes, length } = this.scanner.window;
@@ -82,32 +87,17 @@ export class TraceDocument {
     }
     const unclosed = this.bare && this.place === "events" && this.at >= length;
     const repaired = this.repairs.describe();
-    const notices: Omit<Notice, "file">[] = repaired
-      ? [{ code: "repaired", message: repaired.en, messageCn: repaired.cn }]
-      : [];
+    const notices = repaired ? [noticeOf("repaired", file, repaired)] : [];
     if (this.damagedParts > 0) {
-      const message = `${this.damagedParts} damaged part(s) of the file could not be read, and were skipped.`;
-      notices.push({
-        code: "skipped-events",
-        message,
-        messageCn: `文件中有 ${this.damagedParts} 处损坏，无法读取，已跳过。`,
-      });
+      const said = text(
+        `${this.damagedParts} damaged part(s) of the file could not be read, and were skipped.`,
+        `文件中有 ${this.damagedParts} 处损坏，无法读取，已跳过。`,
+      );
+      notices.push(noticeOf("skipped-events", file, said));
     }
-    if (this.trailing)
-      notices.push({
-        code: "repaired",
-        message: "Data after the end of the trace was ignored.",
-        messageCn: "已忽略 trace 结束之后的数据。",
-      });
-    if (unclosed)
-      notices.push({
-        code: "repaired",
-        message: UNCLOSED,
-        messageCn: "事件列表没有闭合，文件可能被截断；其中的事件已全部读取。",
-      });
-    else if (this.place !== "end") {
-      notices.push(cutShort("", "events"));
-    }
+    if (this.trailing) notices.push(noticeOf("repaired", file, TRAILING));
+    if (unclosed) notices.push(noticeOf("repaired", file, UNCLOSED));
+    else if (this.place !== "end") notices.push(cutShort(file, "events"));
     return notices;
   }
 

@@ -1,5 +1,7 @@
+import { noticeOf } from "../../model/errors.js";
 import { HostKind } from "../../model/events.js";
 import type { ProcessGroup, Profile, Vendor } from "../../model/profile.js";
+import { text } from "../../model/text.js";
 import { countOf, fieldsOf, listOf, textOf } from "../loose-json.js";
 import { parsePart } from "./parts.js";
 
@@ -22,12 +24,8 @@ function parsed(headers: Map<string, string>, key: string, profile: Profile): un
   try {
     return JSON.parse(headers.get(key) || "null");
   } catch {
-    profile.notices.push({
-      code: "skipped-events",
-      file: profile.source.path,
-      message: `"${key}" is damaged, and was ignored.`,
-      messageCn: `“${key}”已损坏，已忽略。`,
-    });
+    const said = text(`"${key}" is damaged, and was ignored.`, `“${key}”已损坏，已忽略。`);
+    profile.notices.push(noticeOf("skipped-events", profile.source.path, said));
     return null;
   }
 }

@@ -1,8 +1,11 @@
 // One process can drive several GPUs. A profile is of one, with all that the host did but launch kernels elsewhere.
+
+import { noticeOf } from "../../model/errors.js";
 import { collectiveSchema, isKernel } from "../../model/events.js";
 import { DROPPED, sortTable } from "../../model/order.js";
 import type { Profile } from "../../model/profile.js";
 import { NONE, rowsWhere } from "../../model/table.js";
+import { text } from "../../model/text.js";
 import { addKernel, type GpuLoad, strayNotice, workingGpus } from "../gpus.js";
 import { gpuPart, parsePart } from "./parts.js";
 
@@ -29,12 +32,11 @@ function offerGpus(profile: Profile, gpu: number, working: number[]): void {
     ? `它们显示为 rank 0 至 ${gpus.length - 1}，共用同一个主机。某个 GPU 的空闲可能是在等待另一个，估算收益时未计入这一点。`
     : `这里只读取最忙的 GPU ${gpu}；单独给出一个进程的 trace 时，advisor 会逐一显示。`;
   const code = asked ? "several-devices" : "other-recordings";
-  notices.push({
-    code,
-    file: source.path,
-    message: `One process drives GPUs ${gpus.join(", ")}. ${outcome}`,
-    messageCn: `一个进程使用了 GPU ${gpus.join("、")}。${outcomeCn}`,
-  });
+  const said = text(
+    `One process drives GPUs ${gpus.join(", ")}. ${outcome}`,
+    `一个进程使用了 GPU ${gpus.join("、")}。${outcomeCn}`,
+  );
+  notices.push(noticeOf(code, source.path, said));
 }
 
 /** Marks the rows of all GPUs but the one asked for, or else the busiest. Kernels must know their launches. */

@@ -31,7 +31,7 @@ export async function scanFile(
       if (!document.isBetweenEvents()) return false;
       document.feed(Buffer.from(segment.closing));
     }
-    for (const notice of document.finish()) notices.push({ ...notice, file });
+    notices.push(...document.finish(file));
     return !segment || collector.pairs.unpaired === 0;
   } catch (error) {
     throw error instanceof TraceFault ? new FileError(file, error.message) : error;

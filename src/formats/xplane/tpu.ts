@@ -1,9 +1,12 @@
 // One TPU core. It runs one operation at a time, so a transfer or a collective counts only while the core is held up by it.
+
+import { noticeOf } from "../../model/errors.js";
 import { HostKind } from "../../model/events.js";
 import type { TimeWindow } from "../../model/finding.js";
 import { sortTable, startOrder } from "../../model/order.js";
 import type { Profile } from "../../model/profile.js";
 import { lowerBound, rowsWhere, type Table, TableBuilder } from "../../model/table.js";
+import { text } from "../../model/text.js";
 import type { DraftBuilder } from "../draft-builder.js";
 import type { Clock } from "./clock.js";
 import type { Device } from "./devices.js";
@@ -124,14 +127,11 @@ export function readTpu(builder: DraftBuilder, clock: Clock, device: Device): vo
   const notes = spansOf(clock, device, "XLA TraceMe");
   const recorded = recordedWindow(notes, spans);
   if (Number.isFinite(recorded.startNs) || Number.isFinite(recorded.endNs)) {
-    const message =
-      "The TPU's trace buffers ran full. Only the longest stretch without a loss was read; record fewer steps.";
-    notices.push({
-      code: "lost-records",
-      file: source.path,
-      message,
-      messageCn: "TPU 的 trace 缓冲区已满。只读取了没有丢失的最长一段；请少采集几个 step。",
-    });
+    const said = text(
+      "The TPU's trace buffers ran full. Only the longest stretch without a loss was read; record fewer steps.",
+      "TPU 的 trace 缓冲区已满。只读取了没有丢失的最长一段；请少采集几个 step。",
+    );
+    notices.push(noticeOf("lost-records", source.path, said));
   }
   forEachCounted(spans, operations, (row) => {
     if (!isWithin(recorded, windowOf(spans, row))) return;

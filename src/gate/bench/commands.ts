@@ -4,8 +4,9 @@ import { mergeRuns } from "../../formats/benchmarks/format.js";
 import { directionOf } from "../../formats/benchmarks/names.js";
 import { bytesIn, nanosecondsIn } from "../../formats/benchmarks/units.js";
 import type { BenchmarkResults, Metric } from "../../model/benchmarks.js";
-import { type OnProgress, UsageError } from "../../model/errors.js";
+import { noticeOf, type OnProgress, UsageError } from "../../model/errors.js";
 import type { GateResult } from "../../model/gate.js";
+import { text } from "../../model/text.js";
 import { gateResults, type Rules } from "../gate.js";
 import { memoryMeters } from "./peak-memory.js";
 import { printedFigure } from "./printed.js";
@@ -73,12 +74,11 @@ export async function benchCommands(base: string, next: string, plan: Plan): Pro
   });
   const result = gateRuns(sampled.base, sampled.next);
   if ([...sampled.base, ...sampled.next].some((run) => run.peakBytes === null)) {
-    result.notices.push({
-      code: "not-measured",
-      file: "/usr/bin/time",
-      message: "is missing or gave no figure, so peak memory was not judged; install the package `time`",
-      messageCn: "不存在或没有给出数据，因此未判定峰值内存；请安装 `time` 软件包",
-    });
+    const said = text(
+      "is missing or gave no figure, so peak memory was not judged; install the package `time`",
+      "不存在或没有给出数据，因此未判定峰值内存；请安装 `time` 软件包",
+    );
+    result.notices.push(noticeOf("not-measured", "/usr/bin/time", said));
   }
   return {
     ...result,
