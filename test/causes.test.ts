@@ -203,6 +203,25 @@ test("launches are not credited with what the Python tracer costs", async () => 
   expect((await savingWith(50)) / (await savingWith(0))).toBeCloseTo(0.5, 1);
 });
 
+test("a job that waits for launches only because operators are recorded is not host-bound", async () => {
+  // A launch of 40 µs has eight operators, one inside the other. A kernel takes 30 µs.
+  const recordedAt = (entryUs) =>
+    madeTrace().steps(3, 2000, (step, at) =>
+      times(50, (launch) => {
+        const from = at + 40 * launch;
+        times(8, (depth) =>
+          step.operator(`aten::level${depth}`, from + 0.1 + entryUs * depth, 39 - 2 * entryUs * depth),
+        );
+        step.kernel("add", from + 22, 30, { launchAt: from + 18 });
+      }),
+    );
+  expect((await found(recordedAt(0.01), "host-bound")).savingNs).toBeCloseTo(400e3, -5);
+  const slight = await found(recordedAt(0.5), "host-bound");
+  expect(slight.savingNs).toBeCloseTo(175e3, -5);
+  expect(slight.savingRangeNs[1]).toBeGreaterThan(400e3);
+  expect(await found(recordedAt(1.5), "host-bound")).toBeUndefined();
+});
+
 describeCorpus("planted causes", () => {
   const findingsIn = async (set) => (await advise(corpus(set), { language: "en" })).findings;
 

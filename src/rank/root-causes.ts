@@ -1,10 +1,10 @@
 import { HostRole } from "../dialects/dialect.js";
 import type { Edit } from "./edit.js";
 import type { Facts } from "./facts.js";
-import { tracerTimeOf } from "./host-code.js";
 import { timeInRole } from "./host-roles.js";
 import { gcRowsOf } from "./host-rows.js";
 import { type Intervals, unionOfRows, unite } from "./intervals.js";
+import { profilerTimeOf } from "./profiler-cost.js";
 
 /** When the host loads data, collects garbage or compiles. Each of these has a fix of its own. */
 function rootCauseTimeOf(facts: Facts): Intervals {
@@ -21,12 +21,12 @@ export function withoutRootCausesOf(facts: Facts): Edit | undefined {
   return removing(facts.of(rootCauseTimeOf));
 }
 
-/** The run without the Python tracer, whose cost no fix of the host's work is credited with. */
-export function withoutTracerOf(facts: Facts): Edit | undefined {
-  return removing(facts.whole.of(tracerTimeOf));
+/** The run without the profiler, whose cost no fix of the host's work is credited with. */
+export function withoutProfilerOf(facts: Facts): Edit | undefined {
+  return removing(facts.ofHost(profilerTimeOf));
 }
 
-export function withoutRootCausesOrTracerOf(facts: Facts): Edit | undefined {
-  const tracer = facts.whole.of(tracerTimeOf);
-  return tracer.length > 0 ? removing(unite(facts.of(rootCauseTimeOf), tracer)) : facts.of(withoutRootCausesOf);
+export function withoutRootCausesOrProfilerOf(facts: Facts): Edit | undefined {
+  const profiler = facts.ofHost(profilerTimeOf);
+  return profiler.length > 0 ? removing(unite(facts.of(rootCauseTimeOf), profiler)) : facts.of(withoutRootCausesOf);
 }

@@ -4,6 +4,7 @@ import { text } from "../../model/text.js";
 import { recordingRowsOf } from "../../rank/autograd.js";
 import type { Edit } from "../../rank/edit.js";
 import { hostRowsNamed } from "../../rank/host-rows.js";
+import { withoutProfilerOf } from "../../rank/root-causes.js";
 import { workloadOf } from "../../rank/workload.js";
 import type { Check } from "../check.js";
 import { mainLocation, perStep, steadyRows } from "../evidence.js";
@@ -37,7 +38,10 @@ export const autogradInInference: Check<Figures> = {
     if (!loops && hostRowsNamed(facts, pytorchNames.ofTraining).length > 0) return [];
     const rows = steadyRows(facts, "host", facts.of(recordingRowsOf));
     if (rows.length < LEAST_NODES) return [];
-    const less = (nodeNs: number): Edit => ({ host: [shrinkBy(host, rows, () => nodeNs)] });
+    const less = (nodeNs: number): Edit => ({
+      host: [shrinkBy(host, rows, () => nodeNs)],
+      after: facts.of(withoutProfilerOf),
+    });
     return [
       {
         links: ["https://docs.pytorch.org/docs/stable/notes/autograd.html#locally-disabling-gradient-computation"],
@@ -47,7 +51,7 @@ export const autogradInInference: Check<Figures> = {
         },
         edit: less(NODE_NS.usual),
         cautious: less(NODE_NS.cautious),
-        hopeful: less(NODE_NS.hopeful),
+        hopeful: { ...less(NODE_NS.hopeful), after: undefined },
         minSavingShare: MIN_SHARE,
         // The memory comes back whatever the time does.
         staysUnpriced: true,

@@ -9,7 +9,6 @@ import { idleHooksOf } from "../../rank/autograd.js";
 import type { Edit } from "../../rank/edit.js";
 import { excusedTimeOf, isSetUp } from "../../rank/excused.js";
 import type { Facts } from "../../rank/facts.js";
-import { tracerNs } from "../../rank/host-code.js";
 import { hostCount, hostRowsNamed } from "../../rank/host-rows.js";
 import {
   Collector,
@@ -26,6 +25,7 @@ import {
 import { hostOwnersOf, timeOfCause } from "../../rank/ledger.js";
 import { forEachChild, type Owner, ownersWithin } from "../../rank/owners.js";
 import { periodicCodeOf } from "../../rank/periodic.js";
+import { tracerNs } from "../../rank/profiler-cost.js";
 import { callersOf, sourceOf } from "../../rank/source.js";
 import { lengthNs, stepsOf } from "../../rank/steps.js";
 import { workOf } from "../../rank/work.js";

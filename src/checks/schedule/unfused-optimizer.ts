@@ -12,14 +12,13 @@ import type { Facts } from "../../rank/facts.js";
 import { hostRowsNamed } from "../../rank/host-rows.js";
 import { unionOfWindows } from "../../rank/intervals.js";
 import { kernelClassesOf } from "../../rank/kernel-class.js";
-import { withoutTracerOf } from "../../rank/root-causes.js";
 import { lengthNs } from "../../rank/steps.js";
 import { sum } from "../../stats/descriptive.js";
 import type { Check, Problem } from "../check.js";
 import { byName, locationOf, nameTable, perStep, steadyRows, sumNs, worstOf } from "../evidence.js";
 import { gpuOnly, hostOperators, launches } from "../needs.js";
 import { withArguments } from "../snippets.js";
-import { guessed, MIN_SHARE, shrinkBy } from "../worth.js";
+import { guessedOnHost, MIN_SHARE, shrinkBy } from "../worth.js";
 
 interface Figures {
   count: number;
@@ -129,7 +128,7 @@ function problemsOf(facts: Facts, name: string, calls: number[]): Problem<Figure
         windows: worstOf(updates),
         location: locationOf(facts, "host", updates[0].row),
       },
-      ...guessed({ ...editOf(facts, updates, loops, fusable), after: facts.of(withoutTracerOf) }),
+      ...guessedOnHost(facts, editOf(facts, updates, loops, fusable)),
       minSavingShare: MIN_SHARE,
     },
   ];

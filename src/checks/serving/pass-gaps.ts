@@ -10,6 +10,8 @@ import { hostCausesOf } from "../../rank/idle-causes.js";
 import { type Intervals, intersect, longestWindows, subtract, totalNs, unionOfWindows } from "../../rank/intervals.js";
 import { hostOwnersOf } from "../../rank/ledger.js";
 import { type ModelRun, modelRunsOf } from "../../rank/model-runs.js";
+import { profilerTimeOf } from "../../rank/profiler-cost.js";
+import { withoutProfilerOf } from "../../rank/root-causes.js";
 import { sourceOf } from "../../rank/source.js";
 import { stepsOf } from "../../rank/steps.js";
 import type { Check } from "../check.js";
@@ -87,6 +89,8 @@ export const passGaps: Check<Figures, Variant> = {
     const idle = idleIn(facts, gaps);
     const timeNs = Math.round(perStep(facts, totalNs(idle)));
     if (gaps.length < LEAST_GAPS || shareOfStep(facts, timeNs) < LEAST_SHARE) return [];
+    const unprofiledNs = perStep(facts, totalNs(subtract(idle, facts.ofHost(profilerTimeOf))));
+    if (shareOfStep(facts, unprofiledNs) < LEAST_SHARE) return [];
     const [{ variant }] = gaps;
     const waits = gaps.flatMap(({ wait }) => wait ?? []);
     const owner = facts
@@ -104,10 +108,10 @@ export const passGaps: Check<Figures, Variant> = {
     const evidence = { figures, windows: longestWindows(idle), location };
     if (variant !== "serial") return [{ variant, evidence, priority: "medium" }];
     // Some requests, such as those with a grammar, need the last token before the next pass can be prepared.
-    const cautious = { unblock: waits.filter((_, at) => at % 2 === 0) };
-    return [
-      { variant, evidence, edit: { unblock: waits }, cautious, minSavingShare: LEAST_SHARE / 2, staysUnpriced: true },
-    ];
+    const hopeful = { unblock: waits };
+    const edit = { ...hopeful, after: facts.of(withoutProfilerOf) };
+    const cautious = { ...edit, unblock: waits.filter((_, at) => at % 2 === 0) };
+    return [{ variant, evidence, edit, cautious, hopeful, minSavingShare: LEAST_SHARE / 2, staysUnpriced: true }];
   },
   word({ count, timeNs, gapNs, hasStacks, mostly, overlap }, { variant, costOf }) {
     const [cost, gap, how] = [costOf(timeNs), formatNs(gapNs), howTo(overlap)];
