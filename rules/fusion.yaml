@@ -39,6 +39,7 @@
 
 # (0.5 * x) * (1 + erf(x / sqrt(2))). It comes first, since a gate may multiply the result as 0.5 does below.
 - name: gelu
+  computes: gelu
   fix: &gelu
     en: Use one Gelu operator (ONNX opset 20).
     cn: 改用一个 Gelu 算子（ONNX opset 20）。
@@ -49,11 +50,13 @@
 
 # x * (1 + erf(x / sqrt(2))) * 0.5
 - name: gelu
+  computes: gelu
   fix: *gelu
   chain: [Div|RealDiv|Mul|Muls, Erf, Add|Adds, Mul|Muls, Mul|Muls]
 
 # (0.5 * x) * (1 + tanh(c * (x + 0.044715 * x^3)))
 - name: gelu-tanh
+  computes: gelu
   fix: &gelu-tanh
     en: Use one Gelu operator with approximate="tanh" (ONNX opset 20).
     cn: 改用一个 approximate="tanh" 的 Gelu 算子（ONNX opset 20）。
@@ -72,11 +75,13 @@
 
 # The same, with 0.5 last.
 - name: gelu-tanh
+  computes: gelu
   fix: *gelu-tanh
   chain: [Pow|Mul, Mul|Muls, Add, Mul|Muls, Tanh, Add|Adds, Mul|Muls, Mul|Muls]
 
 # (x - mean) / sqrt(variance + epsilon) * scale + bias
 - name: layer-norm
+  computes: layer-norm
   fix: &layer-norm
     en: Use one LayerNormalization operator (ONNX opset 17).
     cn: 改用一个 LayerNormalization 算子（ONNX opset 17）。
@@ -97,6 +102,7 @@
 
 # Some exporters subtract the mean twice: once for the variance, once for the result.
 - name: layer-norm-two-subs
+  computes: layer-norm
   fix: *layer-norm
   nodes:
     mean: *mean
@@ -115,6 +121,7 @@
 
 # x / sqrt(mean(x^2) + epsilon) * scale
 - name: rms-norm
+  computes: rms-norm
   fix:
     en: Use one RMSNormalization operator (ONNX opset 23), or RmsNorm on Ascend.
     cn: 改用一个 RMSNormalization 算子（ONNX opset 23），或昇腾的 RmsNorm。
@@ -154,6 +161,7 @@
 
 # silu(gate) * up, where both are halves of one tensor or results of two matrix products
 - name: swiglu
+  computes: silu
   fix: &swiglu
     en: Use one SwiGLU kernel, such as SwiGlu on Ascend.
     cn: 改用一个 SwiGLU kernel，例如昇腾的 SwiGlu。

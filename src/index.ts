@@ -99,8 +99,8 @@ export type { GraphResult, ListedMatch, PatternCount } from "./model/graph-resul
 export type { HistoryChange, HistoryResult, HistorySeries } from "./model/history.js";
 export type { Analyses, Insight } from "./model/insights.js";
 export type { Listing } from "./model/listing.js";
-export { type Operator, OperatorGraph } from "./model/operator-graph.js";
-export type { Match, Obstacle, Pattern, PatternNode } from "./model/pattern.js";
+export { type Operand, type Operator, OperatorGraph } from "./model/operator-graph.js";
+export type { Formula, Match, Obstacle, Pattern, PatternNode } from "./model/pattern.js";
 export type { QueryResult, TableSchema, Value } from "./model/query.js";
 export type { Breakdown, Overall, RankSummary, Report, StepSummary } from "./model/report.js";
 export type { Result } from "./model/result.js";

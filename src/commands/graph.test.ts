@@ -4,7 +4,7 @@ import { XMLValidator } from "fast-xml-parser";
 import { expect, test } from "vitest";
 import { scratch, whyslow } from "../../test/support/cli.js";
 import { corpus, corpusJson, describeCorpus } from "../../test/support/corpus.js";
-import { layeredModel, type MadeNode, madeNodes, onnxBytes } from "../../test/support/made-graph.js";
+import { geText, layeredModel, type MadeNode, madeNodes, onnxBytes } from "../../test/support/made-graph.js";
 import { type GraphResult, graph, loadPatterns } from "../index.js";
 
 function saved(name: string, content: string | Uint8Array) {
@@ -60,6 +60,38 @@ test("shipped rules find each common fusion", async () => {
   ]) {
     expect(advised[name], name).toBe(1);
   }
+});
+
+const GELU = "s:Div<x,1.4142 e:Erf<s p:Add<e,1 m:Mul<x,p y:Mul<m,0.5";
+const TANH = "c:Pow<x,3 w:Mul<c,0.044715 a:Add<x,w s:Mul<a,0.7979 t:Tanh<s p:Add<t,1 h:Mul<0.5,x y:Mul<h,p";
+const RMS = "q:Pow<x,2 m:ReduceMean<q e:Add<m,0.00001 r:Sqrt<e n:Div<x,r y:Mul<n,z";
+const NORM = "u:ReduceMean<x d:Sub<x,u q:Mul<d,d m:ReduceMean<q e:Add<m,0.001 r:Sqrt<e y:Div<d,r";
+
+test.each([
+  ["gelu", GELU, "1.4142", "2"],
+  ["gelu", GELU, "m,0.5", "m,z"],
+  ["gelu", GELU, "x,p", "z,p"],
+  ["gelu-tanh", TANH, "x,3", "x,2"],
+  ["gelu-tanh", TANH, "0.044715", "0.1"],
+  ["gelu-tanh", TANH.replace("c:Pow<x,3", "q:Mul<x,x c:Mul<q,x"), "x,x", "x,z"],
+  ["rms-norm", RMS, "x,2", "x,4"],
+  ["rms-norm", RMS.replace("q:Pow<x", "f:Cast<x q:Pow<f"), "Cast<x", "Cast<z"],
+  ["rms-norm", RMS, "n:Div", "n:Mul"],
+  ["layer-norm", NORM, "d,d", "d,z"],
+  ["layer-norm", NORM, "x,u", "u,x"],
+])("%s matches %s, but not with %s changed to %s", async (pattern, formula, right, wrong) => {
+  async function matchCounts(specs: string) {
+    const nodes = madeNodes("x:Data", "z:Data", ...specs.split(" "));
+    const results = [await graph(model(nodes)), await graph(saved("ge_proto_Build.txt", geText(nodes)))];
+    return results.map((result) => counts(result, "matches")[pattern] ?? 0);
+  }
+  expect(await matchCounts(formula)).toEqual([1, 1]);
+  expect(await matchCounts(formula.replace(right, wrong))).toEqual([0, 0]);
+});
+
+test("a dump that leaves out its constants' values still matches", async () => {
+  const dump = geText(madeNodes("x:Data", ...GELU.split(" "))).replaceAll(/data: ".*?"/g, "");
+  expect(counts(await graph(saved("ge_proto_Build.txt", dump)), "matches")).toMatchObject({ gelu: 1 });
 });
 
 test("all 69 of Ascend's passes ship, under names of their own, and every pattern has a fix in both languages", async () => {

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { YamlFile } from "../io/yaml.js";
 import type { OperatorGraph } from "../model/operator-graph.js";
-import { type Pattern, type PatternNode, patternFault } from "../model/pattern.js";
+import { FORMULA_NAMES, type Pattern, type PatternNode, patternFault } from "../model/pattern.js";
 import { builtInRuleFile, userRuleFiles } from "./rule-files.js";
 
 type Keys = PropertyKey[];
@@ -38,6 +38,7 @@ const ownRule = z.preprocess(
     fix: z
       .union([z.string(), z.strictObject({ en: z.string(), cn: z.string() })], "expected text, or `en` and `cn`")
       .optional(),
+    computes: z.enum(FORMULA_NAMES).optional(),
     chain: chain.optional(),
     nodes: nodeMap.optional(),
     edges: edges.optional(),
@@ -76,7 +77,7 @@ function structureOf(file: YamlFile, at: Keys, rule: Rule): Pick<Pattern, "nodes
 }
 
 function patternOf(file: YamlFile, at: Keys, rule: Rule): Pattern {
-  const pattern = { name: rule.name, fix: rule.fix, ...structureOf(file, at, rule) };
+  const pattern = { name: rule.name, fix: rule.fix, computes: rule.computes, ...structureOf(file, at, rule) };
   const fault = patternFault(pattern);
   if (fault) throw file.errorAt(at, `rule "${rule.name}" ${fault}`);
   return pattern;

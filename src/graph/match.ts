@@ -4,6 +4,7 @@ import type { OperatorGraph } from "../model/operator-graph.js";
 import { formsOf, type Match, type Obstacle, type Pattern, patternFault } from "../model/pattern.js";
 import { detourFinder } from "./detours.js";
 import { forEachEmbedding } from "./embeddings.js";
+import { mayCompute } from "./formulas.js";
 import { type GraphIndex, indexGraph } from "./graph-index.js";
 
 const MAX_MATCHES = 1_000_000;
@@ -29,7 +30,7 @@ function obstacleOf({ operators, consumers }: GraphIndex, nodes: readonly number
 }
 
 /** One pattern's matches. A set of nodes counts once, and not at all inside a longer match that is as fusible. */
-function placementsOf(index: GraphIndex, pattern: Pattern, room: number): Placement[] {
+function placementsOf(graph: OperatorGraph, index: GraphIndex, pattern: Pattern, room: number): Placement[] {
   const placements: Placement[] = [];
   const byNode: (Placement[] | undefined)[] = new Array(index.operators.length);
   let triesLeft = maxTries(index.operators.length);
@@ -56,6 +57,16 @@ function placementsOf(index: GraphIndex, pattern: Pattern, room: number): Placem
   function add(nodes: readonly number[], obstacle: Obstacle | null): void {
     const holders = holdersOf(nodes);
     if (holders.some((other) => obstacle || !other.obstacle)) return;
+    const { computes } = pattern;
+    if (
+      computes &&
+      !mayCompute(
+        graph,
+        nodes.map((node) => index.operators[node]),
+        computes,
+      )
+    )
+      return;
     const placement = { nodes: [...nodes], obstacle };
     // The same nodes in other roles, which only this way can be fused.
     const twin = holders.find((other) => other.nodes.length === nodes.length);
@@ -94,7 +105,7 @@ export function findMatches(graph: OperatorGraph, patterns: readonly Pattern[]):
   for (const pattern of patterns) {
     const fault = patternFault(pattern);
     if (fault) throw new UsageError(`pattern "${pattern.name}" ${fault}`);
-    for (const { nodes, obstacle } of placementsOf(index, pattern, MAX_MATCHES - matches.length)) {
+    for (const { nodes, obstacle } of placementsOf(graph, index, pattern, MAX_MATCHES - matches.length)) {
       matches.push({ pattern: pattern.name, nodes: nodes.map((node) => index.operators[node].name), obstacle });
     }
   }

@@ -7,11 +7,11 @@ const ESCAPES: Record<string, string> = { n: "\n", r: "\r", t: "\t" };
 const isWordByte = Uint8Array.from({ length: 256 }, (_, byte) => Number(/[\w.+-]/.test(String.fromCharCode(byte))));
 
 /** Escapes stand for bytes, so a name in Chinese is a row of octal numbers. */
-function unescaped(latin1: string): string {
+function unescaped(latin1: string): Buffer {
   const bytes = latin1.replace(/\\(?:([0-7]{1,3})|x([\da-f]{1,2})|(.))/gi, (_, octal, hex, other) =>
     other ? (ESCAPES[other] ?? other) : String.fromCharCode(Number.parseInt(octal ?? hex, octal ? 8 : 16)),
   );
-  return Buffer.from(bytes, "latin1").toString();
+  return Buffer.from(bytes, "latin1");
 }
 
 /**
@@ -41,6 +41,11 @@ export class ProtobufTextWalker {
   }
 
   string(): string {
+    return this.data().toString();
+  }
+
+  /** A quoted string that holds any bytes. */
+  data(): Buffer {
     const quote = this.peek();
     if (quote !== QUOTE && quote !== APOSTROPHE) throw this.expected("a quoted string");
     const start = this.at + 1;

@@ -81,6 +81,11 @@ export class ProtobufWalker {
     return BigInt(this.as(WireType.Varint).int64());
   }
 
+  /** The current field's value as it is stored, whatever its wire type. */
+  bytes(): Uint8Array {
+    return this.wireType === WireType.LengthDelimited ? this.reader.bytes() : this.reader.skip(this.wireType);
+  }
+
   double(): number {
     return this.as(WireType.Bit64).double();
   }

@@ -1,6 +1,12 @@
 import { DirectedGraph } from "graphology";
 import { UsageError } from "./errors.js";
 
+/**
+ * What an operator reads. A number is a constant of one element, and null is such a constant whose value the file does
+ * not hold. A string names any other value; a node's first result has that node's name.
+ */
+export type Operand = number | null | string;
+
 export interface Operator {
   /** Unique in its graph. */
   readonly name: string;
@@ -12,6 +18,8 @@ export interface Operator {
   readonly isOutput?: boolean;
   /** Of its first output, where recorded; -1 is a dynamic dimension. */
   readonly shape?: readonly number[];
+  /** In order. A node that is a constant of one element has that as its operand. */
+  readonly operands?: readonly Operand[];
 }
 
 /** Operators, with an edge from each producer to each of its consumers. */

@@ -8,11 +8,16 @@ export interface PatternNode {
   optional?: boolean;
 }
 
+export const FORMULA_NAMES = ["gelu", "silu", "layer-norm", "rms-norm"] as const;
+export type Formula = (typeof FORMULA_NAMES)[number];
+
 /** Operators that one kernel could replace. Connected and without cycles, whichever optional nodes are absent. */
 export interface Pattern {
   name: string;
   /** What to do about a match. */
   fix?: Label;
+  /** What one of its nodes must give, where the graph holds the constants to tell. */
+  computes?: Formula;
   nodes: PatternNode[];
   /** From producer to consumer, as positions in `nodes`. */
   edges: [number, number][];

@@ -16,7 +16,7 @@ export interface MadeGraph {
   outputs?: string[];
 }
 
-/** `madeNodes("a:Conv", "b:Relu<a", "c:Add<a,b")`. */
+/** `madeNodes("a:Conv", "b:Relu<a", "c:Add<a,b")`. An input that is a number is a constant of that value. */
 export function madeNodes(...specs: string[]): MadeNode[] {
   return specs.map((spec) => {
     const [name, type, inputs] = spec.split(/[:<]/);
@@ -25,6 +25,10 @@ export function madeNodes(...specs: string[]): MadeNode[] {
 }
 
 const field = (writer: BinaryWriter, number: number) => writer.tag(number, WireType.LengthDelimited);
+
+const float32 = (value: string) => Buffer.from(Float32Array.of(Number(value)).buffer);
+const constantsOf = (nodes: MadeNode[]) =>
+  new Set(nodes.flatMap(({ inputs = [] }) => inputs.filter((input) => /^-?\d+(\.\d+)?$/.test(input))));
 
 function writeGraph(writer: BinaryWriter, { nodes, inputs = [], outputs = [] }: MadeGraph) {
   for (const { name, type, inputs = [], output = name, bodies = {} } of nodes) {
@@ -38,6 +42,10 @@ function writeGraph(writer: BinaryWriter, { nodes, inputs = [], outputs = [] }: 
       writeGraph(field(writer, 6).fork(), body).join().join();
     }
     writer.join();
+  }
+  for (const constant of constantsOf(nodes)) {
+    field(writer, 5).fork().tag(2, WireType.Varint).int32(1);
+    field(field(writer, 8).string(constant), 9).bytes(float32(constant)).join();
   }
   for (const input of inputs) field(field(writer, 11).fork(), 1).string(input).join();
   for (const output of outputs) field(field(writer, 12).fork(), 1).string(output).join();
@@ -56,6 +64,11 @@ export function geText(nodes: MadeNode[], title = "main") {
       '    attr {\n      key: "note"\n      value {\n        s: "a \\"}\\" in a string"\n      }\n    }\n';
     return `  op {\n    name: "${name}"\n    type: "${type}"\n${reads.join("")}${attribute}  }\n`;
   });
+  for (const constant of constantsOf(nodes)) {
+    const data = [...float32(constant)].map((byte) => `\\${byte.toString(8).padStart(3, "0")}`).join("");
+    const tensor = `t { desc { dtype: DT_FLOAT shape { } } data: "${data}" }`;
+    ops.push(`  op { name: "${constant}" type: "Const" attr { key: "value" value { ${tensor} } } }\n`);
+  }
   return `graph {\n  name: "${title}"\n${ops.join("")}}\n`;
 }
 
