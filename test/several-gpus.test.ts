@@ -32,7 +32,7 @@ function oneProcess(busyUs: Record<number, number>, more: object[] = [], top = {
   return saved("trace.json", JSON.stringify({ ...top, traceEvents: [...traceEvents, ...more] }));
 }
 
-test("each GPU of one process is a rank, with its own launches and memory", async () => {
+test("each GPU of one process is a rank, with its own kernels and memory", async () => {
   const path = oneProcess({ 2: 300, 5: 800 }, [], { distributedInfo: { rank: 0, world_size: 1 } });
   const report = await advise(path);
   expect(report.ranks.map(({ rank, overall }) => [rank, overall.computeNs])).toEqual([
@@ -44,7 +44,7 @@ test("each GPU of one process is a rank, with its own launches and memory", asyn
   expect(changes[0].affected[0].timeNs).toBe(800e3);
 
   const { host, memory, notices } = await profileOf(path);
-  expect([host.length, [...new Set(memory.allocatedBytes)]]).toEqual([24, [800]]);
+  expect([host.length, [...new Set(memory.allocatedBytes)]]).toEqual([36, [800]]);
   expect(notices).toMatchObject([{ code: "other-recordings", message: expect.stringContaining("busiest, GPU 5") }]);
 });
 

@@ -55,10 +55,12 @@ export function digestChanges(profile: Profile, changes: Change[]): { digest: Di
   return { digest: bareDigest(facts, stored), affected: targets.map((target) => affectedBy(facts, target)) };
 }
 
-export function priceChanges(profile: Profile, changes: Change[]): WhatIfResult {
-  const { source, meta, notices, kernelsKnown } = profile;
+/** The changes apply to all GPUs of the rank's process, or with `ownGpuOnly` to the host and the rank's own. */
+export function priceChanges(profile: Profile, changes: Change[], ownGpuOnly = false): WhatIfResult {
+  const { source, meta, notices, kernelsKnown, process } = profile;
   if (!kernelsKnown) throw new FileError(source.path, "holds summaries alone; a replay needs the kernels or the trace");
-  const facts = new Facts(profile);
+  const facts = new Facts(process?.profile ?? profile);
+  const ownRows = ownGpuOnly && process && new Set(process.deviceRows);
   if (facts.of(lossesOf).total)
     throw new FileError(source.path, "holds launches but no kernels, so there is nothing to replay");
   const replay = facts.of(replayOf);
@@ -73,6 +75,7 @@ export function priceChanges(profile: Profile, changes: Change[]): WhatIfResult 
   const edits: Edit[] = [];
   const priced = changes.map(({ target: word, speedup }) => {
     const target = findTarget(facts, word);
+    if (ownRows) target.device = target.device.filter((row) => ownRows.has(row));
     if (target.host.length + target.device.length === 0) {
       throw new FileError(
         source.path,

@@ -61,7 +61,7 @@ export async function price(
   const index = asked ? ranks.indexOf(asked[0]) : 0;
   if (index < 0) throw new FileError(path, `has no rank ${asked}; its ranks are from ${ranks[0]} to ${ranks.at(-1)}`);
   const profile = profiles[index] ?? (await readProfile(sources[index], { onProgress, rulePaths }));
-  const result = priceChanges(profile, changes);
+  const result = priceChanges(profile, changes, asked !== undefined && sources.length > 1);
   const isNumbered = sources.length > 1 && (sources[index].rank !== null || profile.meta.rank === undefined);
   return { ...result, rank: isNumbered ? ranks[index] : result.rank, notices: [...notices, ...result.notices] };
 }

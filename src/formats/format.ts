@@ -1,6 +1,6 @@
 // What each format's folder tells the registry in `formats.ts`.
 import { basename } from "node:path";
-import type { Profile, ProfileFormat, RankSource } from "../model/profile.js";
+import type { Gpu, Profile, ProfileFormat, RankSource } from "../model/profile.js";
 import type { Candidate } from "./candidate.js";
 import type { Folder } from "./folder.js";
 import type { ReadOptions } from "./options.js";
@@ -37,6 +37,8 @@ export interface Format {
   exporter?: Exporter;
   /** Recordings with the same answer are of one process, and the newest is kept. By default, the rank or the name. */
   processOf?(source: RankSource): string | undefined;
+  /** For a format whose sources are processes: mends the profile of one of `gpus`, which its source may have named. */
+  describeGpu?(profile: Profile, gpus: Gpu[], isNamed: boolean): void;
   /** The rank that a source states where only reading all of it can tell. */
   lateRank?(source: RankSource): number | undefined;
 }

@@ -1,4 +1,5 @@
 import type { OnProgress } from "../model/errors.js";
+import type { Profile } from "../model/profile.js";
 
 export interface ReadOptions {
   /** How many threads one rank's reader may keep busy. By default, the machine's cores. */
@@ -7,5 +8,5 @@ export interface ReadOptions {
   rulePaths?: string[];
   onProgress?: OnProgress;
   /** Given to all reads of one file's parts. The reader keeps in it what they have in common. */
-  common?: { value?: unknown };
+  common?: { value?: unknown; process?: Profile };
 }

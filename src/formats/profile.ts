@@ -6,6 +6,7 @@ import { joinCaptures } from "./captures/beside.js";
 import { finishProfile } from "./draft.js";
 import type { Reader } from "./format.js";
 import { formatOf } from "./formats.js";
+import { gpuProfile } from "./gpu-profile.js";
 import type { ReadOptions } from "./options.js";
 import { startAtZero } from "./origin.js";
 
@@ -17,10 +18,29 @@ async function readAlone(source: RankSource, options: ReadOptions): Promise<Prof
   return startAtZero(finishProfile(draft, kernelRules));
 }
 
-export async function readProfile(source: RankSource, options: ReadOptions = {}): Promise<Profile> {
+async function readWhole(source: RankSource, options: ReadOptions): Promise<Profile> {
   const profile = await readAlone(source, options);
   await joinCaptures(profile, (capture) => readAlone(capture, { ...options, onProgress: undefined }));
   return profile;
+}
+
+/** The GPU that a source names. Where it names none, the first stands for the process. */
+function rankIn(whole: Profile, source: RankSource): Profile {
+  const { gpus } = whole;
+  if (!gpus) return whole;
+  const named = gpus.find(({ part }) => part === source.part);
+  const profile = gpuProfile(whole, source, named ?? gpus[0]);
+  formatOf(source).describeGpu?.(profile, gpus, named !== undefined);
+  return profile;
+}
+
+export async function readProfile(source: RankSource, options: ReadOptions = {}): Promise<Profile> {
+  const common = (formatOf(source).partsShareReading && options.common) || {};
+  const whole = common.process?.gpus?.some(({ part }) => part === source.part)
+    ? common.process
+    : await readWhole(source, options);
+  if (whole.gpus) common.process = whole;
+  return rankIn(whole, source);
 }
 
 /** The ranks under a path. */
@@ -33,13 +53,18 @@ export interface FoundRanks {
 
 /**
  * Only reading a trace shows whether its process drives several devices. So a source that stands alone is read at
- * once: it gives its profile, or else a source for each device.
+ * once: it gives its profile, or else a source and a profile for each device.
  */
 export async function readIfAlone(
   { sources, notices }: Omit<FoundRanks, "profiles">,
   options: ReadOptions,
 ): Promise<FoundRanks> {
   if (sources.length !== 1) return { sources, notices, profiles: [] };
-  const profile = await readProfile(sources[0], options);
-  return profile.parts ? { sources: profile.parts, notices, profiles: [] } : { sources, notices, profiles: [profile] };
+  const [source] = sources;
+  const whole = await readWhole(source, options);
+  const parts =
+    whole.gpus && source.part === undefined
+      ? whole.gpus.toSorted((a, b) => a.number - b.number).map(({ part }, rank) => ({ ...source, rank, part }))
+      : sources;
+  return { sources: parts, notices, profiles: parts.map((part) => rankIn(whole, part)) };
 }

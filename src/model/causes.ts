@@ -29,6 +29,7 @@ const table = {
   host: ["idle", text("Other host work", "其他主机侧工作")],
   backToBack: ["idle", text("Gaps between queued kernels", "已排队 kernel 的间隙")],
   dependency: ["idle", text("Waiting for a stream or event", "等待其他流或事件")],
+  otherGpu: ["idle", text("Waiting for another GPU of the process", "等待同一进程的另一个 GPU")],
   unattributed: ["idle", text("Idle, cause not recorded", "空闲（原因未记录）")],
 } satisfies Record<string, [CauseGroup, Text]>;
 

@@ -126,11 +126,22 @@ export interface RecordedLink extends Transit {
   target: number;
 }
 
+/** One of the GPUs that a process drives. */
+export interface Gpu {
+  /** As `Profile.streams` and `Profile.memory` state it. */
+  number: number;
+  /** As a source names it. */
+  part: string;
+  meta: Partial<ProfileMeta>;
+}
+
 /** One rank's recording, whichever profiler made it. */
 export interface Profile {
   source: RankSource;
-  /** A source for each device, where only reading showed that there are several. This profile is of the busiest. */
-  parts?: RankSource[];
+  /** Where the events are of several GPUs. No rank has this: `gpuProfile` makes one for each. */
+  gpus?: Gpu[];
+  /** Where the rank is one of a process's GPUs: the profile of them all, whose host it shares, and its own rows there. */
+  process?: { profile: Profile; deviceRows: Uint32Array };
   meta: ProfileMeta;
   /** Time 0 on the profiler's clock: since 1970 where the format tells. */
   originNs: bigint;

@@ -1,6 +1,6 @@
 import { lowerBound, rowsWhere } from "../model/table.js";
 import { issueTimesOf } from "./device-steps.js";
-import { type Edit, forEachShrunk } from "./edit.js";
+import { type Edit, keepsByName } from "./edit.js";
 import type { Facts } from "./facts.js";
 import { stepsOf } from "./steps.js";
 
@@ -31,19 +31,8 @@ export function earlierRowsOf(facts: Facts): [from: number, to: number] {
 export function withEarlierWork<E extends Edit>(facts: Facts, edit: E): E {
   const rows = edit.device?.length ? facts.of(queuedRowsOf) : [];
   if (rows.length === 0) return edit;
-  const { name, startNs, durationNs } = facts.profile.device;
   const [{ device: window }] = facts.of(stepsOf).steady;
-  const [from, to] = [lowerBound(startNs, window.startNs), lowerBound(startNs, window.endNs)];
-  const keeps = new Float64Array(to - from).fill(1);
-  forEachShrunk(edit.device, (row, keep) => {
-    if (row >= from && row < to) keeps[row - from] = Math.min(keeps[row - from], keep);
-  });
-  const allNs = new Float64Array(facts.profile.strings.size);
-  const keptNs = allNs.slice();
-  for (let row = from; row < to; row++) {
-    allNs[name[row]] += durationNs[row];
-    keptNs[name[row]] += durationNs[row] * keeps[row - from];
-  }
-  const keep = rows.map((row) => keptNs[name[row]] / allNs[name[row]]);
+  const keepOf = keepsByName(facts.profile, edit.device, window);
+  const keep = rows.map((row) => keepOf(facts.profile.device.name[row]));
   return { ...edit, device: [...(edit.device ?? []), { rows, keep }] };
 }

@@ -1,3 +1,7 @@
+import type { TimeWindow } from "../model/finding.js";
+import type { Profile } from "../model/profile.js";
+import type { StringId } from "../model/strings.js";
+import { lowerBound } from "../model/table.js";
 import type { Intervals } from "./intervals.js";
 
 /** Some events get shorter. */
@@ -31,6 +35,26 @@ export function forEachShrunk(shrinks: Shrink[] | undefined, visit: (row: number
       if (share < 1) visit(rows[index], Math.max(0, share));
     }
   }
+}
+
+/** The share of time that some shrinks leave to the device events of each name in a window; NaN for a name without any. */
+export function keepsByName(
+  { device: { name, startNs, durationNs }, strings }: Profile,
+  shrinks: Shrink[] | undefined,
+  window: TimeWindow,
+): (name: StringId) => number {
+  const [from, to] = [lowerBound(startNs, window.startNs), lowerBound(startNs, window.endNs)];
+  const keeps = new Float64Array(to - from).fill(1);
+  forEachShrunk(shrinks, (row, keep) => {
+    if (row >= from && row < to) keeps[row - from] = Math.min(keeps[row - from], keep);
+  });
+  const allNs = new Float64Array(strings.size);
+  const keptNs = allNs.slice();
+  for (let row = from; row < to; row++) {
+    allNs[name[row]] += durationNs[row];
+    keptNs[name[row]] += durationNs[row] * keeps[row - from];
+  }
+  return (id) => keptNs[id] / allNs[id];
 }
 
 /** One edit that does all that several do. */

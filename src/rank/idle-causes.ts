@@ -11,8 +11,9 @@ import type { Facts } from "./facts.js";
 import { firstUseRowsOf } from "./first-use.js";
 import { blockingRolesOf, rowsInRole } from "./host-roles.js";
 import { gcRowsOf } from "./host-rows.js";
-import { Collector, coveredNs, type Intervals, subtract, unionOf, unionOfRows, unite } from "./intervals.js";
+import { Collector, coveredNs, type Intervals, intersect, subtract, unionOf, unionOfRows, unite } from "./intervals.js";
 import { hostCollectiveTimeOf } from "./own-pauses.js";
+import { processFactsOf } from "./process.js";
 
 /** Queued kernels follow each other within this; a longer gap means that the next one waits for something. */
 const BACK_TO_BACK_NS = 30_000;
@@ -75,8 +76,45 @@ export function hostCausesOf(facts: Facts): (IdleCause & { time: Intervals })[] 
   ];
 }
 
+/** When any GPU of a process has work running or queued. */
+function workingTimeOf(process: Facts): Intervals {
+  const { backToBack, dependency } = deviceGaps(process);
+  return unite(process.of(busyOf).all, unite(backToBack.build(), dependency.build()));
+}
+
+/** When the host waits for another GPU of its process. */
+function blockedElsewhereOf(facts: Facts): Intervals {
+  const blocked = unionOfRows(facts.profile.host, rowsInRole(facts, ...facts.of(blockingRolesOf)));
+  return intersect(subtract(blocked, facts.of(busyOf).all), (processFactsOf(facts) ?? facts).of(workingTimeOf));
+}
+
+/**
+ * A gap is a wait for the process's other GPUs for as long as they work, up to the last sign of waiting: the start of an
+ * event that had been queued, or the end of the host's wait for them. What the host does before that is hidden.
+ */
+function otherGpuTime(facts: Facts, process: Facts): Intervals {
+  const { device, host } = facts.profile;
+  const launchers = facts.whole.of(launchersOf);
+  const [working, blocked] = [process.of(workingTimeOf), facts.of(blockedElsewhereOf)];
+  const { all: busy } = facts.of(busyOf);
+  const waits = new Collector();
+  for (let gap = 0, row = 0; gap <= busy.length; gap++) {
+    const fromNs = gap > 0 ? busy.endNs[gap - 1] : -Number.MAX_VALUE;
+    const untilNs = gap < busy.length ? busy.startNs[gap] : Number.MAX_VALUE;
+    if (untilNs - fromNs < BACK_TO_BACK_NS) continue;
+    row = lowerBoundNear(device.startNs, untilNs, row);
+    const launcher = launchers[row] ?? NONE;
+    const launchedNs = launcher === NONE ? untilNs : host.startNs[launcher] + host.durationNs[launcher];
+    if (untilNs - launchedNs >= BACK_TO_BACK_NS) waits.add(fromNs, untilNs);
+    else waits.add(fromNs, blocked.endNs[lowerBound(blocked.startNs, untilNs) - 1] ?? fromNs);
+  }
+  return intersect(waits.build(), working);
+}
+
 /** When the host goes from one launch to the next, with no other known cause in between. */
 export function dispatchTimeOf(facts: Facts): Intervals {
+  const process = processFactsOf(facts);
+  if (process) return subtract(process.of(dispatchTimeOf), facts.of(blockedElsewhereOf));
   const timesNs = launchTimes(facts, KERNELS | MOVES);
   const busy = facts.of(busyOf).all;
   const dense = new Collector();
@@ -122,8 +160,10 @@ export function idleCausesOf(facts: Facts): IdleCause[] {
     ...(deviceDialectOf(profile).launchesFromQueue ? [HostRole.Fetch] : []),
   ]);
   const { backToBack, dependency, unattributed, latency } = deviceGaps(facts);
+  const process = processFactsOf(facts);
   return [
     copying,
+    ...(process ? [awaiting("otherGpu", otherGpuTime(facts, process))] : []),
     awaiting("backToBack", backToBack.build()),
     awaiting("dependency", dependency.build()),
     awaiting("unattributed", unattributed.build()),

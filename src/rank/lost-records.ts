@@ -11,6 +11,7 @@ import type { Facts } from "./facts.js";
 import { roleColumn, rowsInRole } from "./host-roles.js";
 import { hostRowsOfKind, hostThreadsOf } from "./host-rows.js";
 import { type Intervals, spanOf, unionOf, unionOfWindows } from "./intervals.js";
+import { processFactsOf } from "./process.js";
 import { stepMarksOf } from "./step-marks.js";
 
 /** A launch or two may fail, or have nothing to do. */
@@ -54,7 +55,7 @@ function realLaunches(facts: Facts): number[] {
 
 /** The runs of launches without a record, each with the time of the next launch that has one. */
 function unrecordedRuns(facts: Facts, launches: number[]): { rows: number[]; untilNs: number }[] {
-  const { host, device, source } = facts.profile;
+  const { host, device, source, gpus } = facts.profile;
   const recorded = new Uint8Array(host.length);
   const unlaunchedNs: number[] = [];
   for (let row = 0; row < device.length; row++) {
@@ -73,7 +74,7 @@ function unrecordedRuns(facts: Facts, launches: number[]): { rows: number[]; unt
     // The kernels may be there, and merely not be tied to their launches.
     if (2 * (lowerBound(unlaunchedNs, untilNs) - lowerBound(unlaunchedNs, fromNs)) >= to - from) continue;
     // In a file of several devices the launches may be another's, unless a whole step goes by.
-    if (source.part !== undefined && !(marks[lowerBound(markStartsNs, fromNs)]?.endNs <= untilNs)) continue;
+    if (source.part !== undefined && !gpus && !(marks[lowerBound(markStartsNs, fromNs)]?.endNs <= untilNs)) continue;
     runs.push({ rows: launches.slice(from, to), untilNs });
   }
   return runs;
@@ -146,6 +147,9 @@ function afterTheCut(facts: Facts): TimeWindow {
 }
 
 export function lossesOf(facts: Facts): Losses {
+  // A GPU's host launches the other GPUs' kernels too, and its first kernel may wait for theirs.
+  const process = processFactsOf(facts);
+  if (process) return process.of(lossesOf);
   const { profile } = facts;
   const { host, device, meta, notices, kernelsKnown } = profile;
   const isCut = kernelsKnown && notices.some(({ code }) => code === "cut-short");

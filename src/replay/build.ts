@@ -15,6 +15,7 @@ import { blockingRolesOf, roleColumn, rowsInRole } from "../rank/host-roles.js";
 import { hostThreadsOf } from "../rank/host-rows.js";
 import { coveredNs } from "../rank/intervals.js";
 import { ownPausesOf } from "../rank/own-pauses.js";
+import { takeTurns } from "../rank/process.js";
 import { type Step, stepsOf } from "../rank/steps.js";
 import { ThreadRole, threadRolesOf } from "../rank/thread-roles.js";
 import { type Call, DeviceWaits, SLOW_LAUNCH_NS } from "./device-waits.js";
@@ -164,7 +165,7 @@ class Sweep {
 
     this.graph = new GraphWriter(3 * (rows.length + handoffs.length) + this.boundsNs.length + (this.marks.length >> 4));
     this.threads = new Threads(this.graph, roles, main, fromNs);
-    this.streams = new Streams(this.graph, this.profile, facts.of(mainStreamOf));
+    this.streams = new Streams(this.graph, this.profile, facts.of(mainStreamOf), facts.whole.of(takeTurns));
     this.waits = new DeviceWaits(this.graph, this.profile, this.streams);
   }
 

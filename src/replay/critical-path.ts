@@ -18,6 +18,7 @@ import { ThreadRole, threadRolesOf } from "../rank/thread-roles.js";
 import { sum } from "../stats/descriptive.js";
 import type { StepGraph } from "./build.js";
 import { EdgeKind } from "./graph.js";
+import { processRunOf } from "./process.js";
 import { pacingSideOf, stepGraphOf } from "./run-graph.js";
 
 export interface CriticalPath {
@@ -90,6 +91,14 @@ function hostRowsOn({ profile: { host } }: Facts, byThread: Intervals[], { steps
 
 /** Null where the profile has no events to replay. */
 export function criticalPathOf(facts: Facts): CriticalPath | null {
+  const run = facts.of(processRunOf);
+  if (!run) return pathThrough(facts, []);
+  const path = pathThrough(run.facts, run.otherRows);
+  return path && { ...path, deviceRows: path.deviceRows.map((row) => lowerBound(run.ownRows, row)) };
+}
+
+/** `elsewhere` are the device rows of the process's other GPUs. */
+function pathThrough(facts: Facts, elsewhere: number[]): CriticalPath | null {
   const { host, device, kernelsKnown } = facts.profile;
   if (!kernelsKnown || host.length + device.length === 0 || facts.whole.of(lossesOf).total) return null;
   const graph = facts.of(stepGraphOf);
@@ -101,6 +110,8 @@ export function criticalPathOf(facts: Facts): CriticalPath | null {
   const places = classCauses.map((cause) => causes.indexOf(cause));
   const [launching, queueing] = [causes.indexOf("dispatch"), causes.indexOf("backToBack")];
   const onPath = new Uint8Array(device.length);
+  const isElsewhere = new Uint8Array(device.length);
+  for (const row of elsewhere) isElsewhere[row] = 1;
   const windows: TimeWindow[][] = [];
   walkBack(facts, graph, (edge, startNs, endNs) => {
     if (kind[edge] === EdgeKind.Host) {
@@ -108,6 +119,10 @@ export function criticalPathOf(facts: Facts): CriticalPath | null {
       const later = windows[owner[edge]].at(-1);
       if (later?.startNs === endNs) later.startNs = startNs;
       else windows[owner[edge]].push({ startNs, endNs });
+      return;
+    }
+    if (kind[edge] === EdgeKind.Device && isElsewhere[owner[edge]]) {
+      sumsNs[causes.indexOf("otherGpu")] += coveredNs(within, startNs, endNs);
       return;
     }
     if (kind[edge] === EdgeKind.Device) onPath[owner[edge]] = 1;

@@ -26,11 +26,15 @@ interface Stream {
 
 export class Streams {
   private readonly streams = new Map<number, Stream>();
+  /** The GPU and the end node of the latest compute kernel. */
+  private turn = { gpu: NONE, end: NONE };
 
   constructor(
     private readonly graph: GraphWriter,
     private readonly profile: Profile,
     private readonly mainStream: number,
+    /** The streams are of several GPUs that take turns. */
+    private readonly inTurns: boolean,
   ) {}
 
   private stream(id: number): Stream {
@@ -56,6 +60,13 @@ export class Streams {
     const otherNs = other === NONE ? Number.NEGATIVE_INFINITY : graph.timeNs(other) + TURNAROUND_NS;
     const readyNs = Math.max(launchedNs, freeNs, otherNs);
 
+    const gpu =
+      this.inTurns && device.kind[row] === DeviceKind.Compute ? this.profile.streams[device.stream[row]].device : NONE;
+    const { turn } = this;
+    // One GPU needs the other's result, though that shows in the timing only where it had to wait for it.
+    if (gpu !== NONE && turn.gpu !== NONE && turn.gpu !== gpu && graph.timeNs(turn.end) <= startNs)
+      stream.awaited.push(turn.end);
+
     const start = graph.node(startNs);
     if (launch !== NONE) graph.edge(launch, EdgeKind.Launch, 0, launchedNs === readyNs ? undefined : LAUNCH_NS);
     if (other !== NONE) graph.edge(other, EdgeKind.Stream, 0, otherNs === readyNs ? undefined : TURNAROUND_NS);
@@ -74,6 +85,7 @@ export class Streams {
     stream.ends.push(end);
     stream.doneNs.push(previous === NONE ? endNs : Math.max(endNs, stream.doneNs[stream.doneNs.length - 1]));
     stream.latestRow = row;
+    if (gpu !== NONE) this.turn = { gpu, end };
     return end;
   }
 

@@ -30,23 +30,33 @@ export class Calls {
   }
 }
 
+/** A GPU as one process uses it. */
+export interface Target {
+  /** The number of its rank. */
+  device: number;
+  /** By the process's id for a stream, its index in the profile. */
+  streams: Map<number, number>;
+}
+
 export interface NsysContext {
   database: Database;
   builder: DraftBuilder;
   texts: StringTable;
   /** Times count from the start of the recording, or from 1970 in an export with `--ts-normalize`. */
   origin: bigint;
-  device: number;
-  /** The processes that use the device, each with its own number for it. */
-  processes: Map<number, number>;
-  /** The processes that use another device, with their numbers for those. */
-  processesElsewhere: Map<number, number[]>;
+  /** The processes that use the rank's GPU. For each, by its own numbers, all the GPUs that it works on. */
+  processes: Map<number, Map<number, Target>>;
   /** Events of the device's processes on GPUs that are no rank. */
   strayCount: number;
   calls: Calls;
 }
 
 /** Stream ids, too, are per process. */
-export function streamOf({ builder, device }: NsysContext, process: number, stream: number): number {
-  return builder.stream(process * 2 ** 29 + (stream || 0), device, stream || 0);
+export function streamOf({ builder }: NsysContext, { device, streams }: Target, stream: number): number {
+  let index = streams.get(stream);
+  if (index === undefined) {
+    index = builder.stream(builder.profile.streams.length, device, stream || 0);
+    streams.set(stream, index);
+  }
+  return index;
 }

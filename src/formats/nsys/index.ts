@@ -1,13 +1,13 @@
-// One device of an Nsight Systems SQLite export. The tables that hold the user's environment are never opened.
+// The processes on one GPU of an Nsight Systems SQLite export, with all their GPUs.
+// The tables that hold the user's environment are never opened.
 import { type Database, withDatabase } from "../../io/sqlite.js";
-import { groupBy } from "../../model/collections.js";
 import { FileError } from "../../model/errors.js";
 import type { Profile, ProfileMeta, RankSource } from "../../model/profile.js";
 import { DraftBuilder } from "../draft-builder.js";
 import { strayNotice } from "../gpus.js";
 import type { ReadOptions } from "../options.js";
 import { StringTable } from "../string-table.js";
-import { Calls, DEVICE_TABLES } from "./context.js";
+import { Calls, DEVICE_TABLES, type Target } from "./context.js";
 import { nsysDevices } from "./devices.js";
 import { readCalls, readRanges } from "./host.js";
 import { readWaits } from "./waits.js";
@@ -34,7 +34,11 @@ function read(source: RankSource, database: Database, { onProgress }: ReadOption
   const devices = nsysDevices(database);
   const [device = 0] = source.part === undefined ? devices.keys() : [Number(source.part)];
   const uses = devices.get(device) ?? [];
-  const elsewhere = groupBy([...devices.values()].filter((other) => other !== uses).flat(), ({ process }) => process);
+  const processes = new Map(uses.map(({ process }) => [process, new Map<number, Target>()]));
+  const driven = [...devices].filter(([, all]) => all.some(({ process }) => processes.has(process)));
+  for (const [number, all] of driven) {
+    for (const { process, cudaId } of all) processes.get(process)?.set(cudaId, { device: number, streams: new Map() });
+  }
   const builder = new DraftBuilder(
     source,
     "nvidia",
@@ -47,11 +51,9 @@ function read(source: RankSource, database: Database, { onProgress }: ReadOption
   const context = {
     database,
     builder,
-    device,
     texts: new StringTable(database.table("StringIds")),
     origin: normalised ? sessionNs : 0n,
-    processes: new Map(uses.map(({ process, cudaId }) => [process, cudaId])),
-    processesElsewhere: new Map([...elsewhere].map(([process, own]) => [process, own.map(({ cudaId }) => cudaId)])),
+    processes,
     strayCount: 0,
     calls: new Calls(),
   };
@@ -66,6 +68,13 @@ function read(source: RankSource, database: Database, { onProgress }: ReadOption
   }
   draft.originNs = sessionNs;
   Object.assign(draft.meta, describeDevice(database, uses[0]?.gpuId ?? device));
+  if (driven.length > 1) {
+    draft.gpus = driven.map(([number, [{ gpuId }]]) => ({
+      number,
+      part: String(number),
+      meta: describeDevice(database, gpuId ?? number),
+    }));
+  }
   if (context.strayCount > 0) draft.notices.push(strayNotice(source.path, context.strayCount));
   return draft;
 }

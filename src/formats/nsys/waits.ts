@@ -13,9 +13,14 @@ function waitKindOf(call: string): number {
   return /(Device|Ctx|Thread)Synchronize/.test(call) ? WaitKind.Device : NONE;
 }
 
-/** These tables can name device 0 for any device, so the process decides where it can. */
-function isOwn({ processes, processesElsewhere }: NsysContext, process: number, stated: number): boolean {
-  return processes.has(process) && (stated === processes.get(process) || !processesElsewhere.has(process));
+/** These tables can name device 0 for any device, so the GPU that has such a stream goes before the one that they state. */
+function streamIn(context: NsysContext, process: number, stated: number, stream: number): number {
+  const targets = context.processes.get(process);
+  if (!targets) return NONE;
+  const named = targets.get(stated);
+  if (named?.streams.has(stream)) return streamOf(context, named, stream);
+  const all = [...targets.values()];
+  return streamOf(context, all.find(({ streams }) => streams.has(stream)) ?? named ?? all[0], stream);
 }
 
 /** The records of one CUDA event, in order. */
@@ -29,18 +34,20 @@ function readEventRecords(context: NsysContext): Map<string, Records> {
   const at = table.columns("deviceId", "eventId", "correlationId", "streamId");
   const processId = processColumn(table);
   const rows = table.map((row) => ({
-    own: isOwn(context, row.number(processId) || 0, row.number(at.deviceId)),
+    stated: row.number(at.deviceId),
     process: row.number(processId) || 0,
     event: row.number(at.eventId),
     correlationId: row.number(at.correlationId),
     stream: row.number(at.streamId),
   }));
   const events = new Map<string, Records>();
-  for (const { own, process, event, correlationId, stream } of rows.sort((a, b) => a.correlationId - b.correlationId)) {
+  for (const { stated, process, event, correlationId, stream } of rows.sort(
+    (a, b) => a.correlationId - b.correlationId,
+  )) {
     const records = events.get(`${process} ${event}`) ?? { correlationIds: [], streams: [] };
     events.set(`${process} ${event}`, records);
     records.correlationIds.push(correlationId);
-    records.streams.push(own ? streamOf(context, process, stream) : NONE);
+    records.streams.push(streamIn(context, process, stated, stream));
   }
   return events;
 }
@@ -56,7 +63,7 @@ export function readWaits(context: NsysContext): void {
   const waits = new TableBuilder(waitSchema);
   table.forEachRow((row) => {
     const process = row.number(processId) || 0;
-    if (!isOwn(context, process, row.number(at.deviceId))) return;
+    if (!context.processes.has(process)) return;
     const correlationId = row.number(at.correlationId);
     const call = calls.of(process).get(correlationId);
     const kind = call === NONE ? NONE : kindOf(builder.host.columns.name[call]);
@@ -70,7 +77,7 @@ export function readWaits(context: NsysContext): void {
       startNs,
       durationNs,
       call,
-      stream: hasStream ? streamOf(context, process, stream) : NONE,
+      stream: hasStream ? streamIn(context, process, row.number(at.deviceId), stream) : NONE,
     });
 
     const records = events.get(`${process} ${row.number(at.eventId)}`);

@@ -28,7 +28,7 @@ const DIRECTIONS = [
 const MEMORIES = ["Pageable", "Pinned", "Device", "Array", "Managed", "Device Static", "Managed Static"];
 
 function readWork(context: NsysContext, table: SqliteTable, nameOf: (row: SqliteRow) => StringId, kind: number): void {
-  const { builder, origin, processes, processesElsewhere, calls } = context;
+  const { builder, origin, processes, calls } = context;
   const at = table.columns("deviceId", "streamId", "correlationId", "bytes");
   const [start, duration] = [table.time("start", origin), table.difference("start", "end")];
   const processId = processColumn(table);
@@ -36,16 +36,16 @@ function readWork(context: NsysContext, table: SqliteTable, nameOf: (row: Sqlite
   table.only(processId, processes.keys());
   table.forEachRow((row) => {
     const process = row.number(processId) || 0;
-    const cudaId = row.number(at.deviceId) || 0;
+    const target = processes.get(process)?.get(row.number(at.deviceId) || 0);
     const launch = calls.of(process).get(row.number(at.correlationId));
-    if (cudaId !== processes.get(process)) {
-      if (!processesElsewhere.get(process)?.includes(cudaId)) context.strayCount++;
+    if (!target) {
+      context.strayCount++;
       // A launch without its kernel would look like a lost record.
       if (kind === DeviceKind.Compute && launch !== NONE) builder.host.columns.startNs[launch] = DROPPED;
       return;
     }
     const name = nameOf(row);
-    const stream = streamOf(context, process, row.number(at.streamId));
+    const stream = streamOf(context, target, row.number(at.streamId));
     const event = builder.addDevice(row.number(start), row.number(duration), kind, name, stream);
     const { columns } = builder.device;
     columns.launch[event] = launch;

@@ -7,7 +7,7 @@ import { shellQuote } from "../folder.js";
 import { IdIndex } from "../id-index.js";
 import { fieldsOf, textOf } from "../loose-json.js";
 import { StringTable } from "../string-table.js";
-import { blocksOf, ProcessRecords, type Timed } from "./records.js";
+import { blocksOf, gpuNumbers, ProcessRecords, type Timed } from "./records.js";
 
 const DISPATCHES = "rocpd_kernel_dispatch";
 
@@ -37,6 +37,7 @@ function extraOf(json: string): Record<string, unknown> {
 
 function withAgents(tables: Tables): ProcessRecords {
   const records = new ProcessRecords();
+  records.hostName = tables("info_node").firstText("hostname");
   const table = tables("info_agent");
   const at = table.columns("id", "type", "type_index", "product_name", "extdata");
   table.forEachRow((row) => {
@@ -84,7 +85,6 @@ class ProcessReader {
   ) {
     this.records = withAgents(tables);
     this.records.originNs = originNs;
-    this.records.hostName = tables("info_node").firstText("hostname");
     this.events = new Events(tables("event"));
   }
 
@@ -170,11 +170,12 @@ export function readDatabase(database: Database): ProcessRecords[] {
 
 /** The GPUs that ran a kernel. */
 export function databaseDevices(database: Database): number[] {
-  return processesIn(database).flatMap((tables) => {
-    const [records, table] = [withAgents(tables), tables("kernel_dispatch")];
+  const processes = processesIn(database).map((tables) => {
+    const table = tables("kernel_dispatch");
     const agent = table.column("agent_id");
-    const devices: number[] = [];
-    table.forEachDistinct((row) => devices.push(records.deviceOf(row.number(agent) || 0)));
-    return devices;
+    const agents: number[] = [];
+    table.forEachDistinct((row) => agents.push(row.number(agent) || 0));
+    return { records: withAgents(tables), agents };
   });
+  return gpuNumbers(processes).flat();
 }

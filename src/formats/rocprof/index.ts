@@ -1,10 +1,8 @@
-// One GPU of a rocprofv3 recording, whichever of its outputs holds it.
-
+// The processes on one GPU of a rocprofv3 recording, with all their GPUs, whichever of its outputs holds them.
 import { withDatabase } from "../../io/sqlite.js";
-import { FileError, type Notice, noticeOf } from "../../model/errors.js";
+import { FileError, type Notice } from "../../model/errors.js";
 import { DeviceKind, HostKind } from "../../model/events.js";
-import type { Profile, RankSource } from "../../model/profile.js";
-import { text } from "../../model/text.js";
+import type { Gpu, Profile, RankSource } from "../../model/profile.js";
 import { Candidate } from "../candidate.js";
 import { DraftBuilder } from "../draft-builder.js";
 import { IdIndex } from "../id-index.js";
@@ -14,7 +12,7 @@ import { readCsv } from "./csv.js";
 import { readDatabase } from "./database.js";
 import { readJson } from "./json.js";
 import { outputOf } from "./outputs.js";
-import { NO_KERNELS, type ProcessRecords } from "./records.js";
+import { gpuNumbers, NO_KERNELS, type ProcessRecords } from "./records.js";
 
 async function readProcesses(source: RankSource, notices: Notice[], options: ReadOptions): Promise<ProcessRecords[]> {
   const output = outputOf(new Candidate(source.path));
@@ -22,19 +20,14 @@ async function readProcesses(source: RankSource, notices: Notice[], options: Rea
   return output === "csv" ? readCsv(source.files, notices) : readJson(source.path, notices, options);
 }
 
-/** Each GPU of each process, busiest first. */
-function usedGpus(processes: ProcessRecords[]): { records: ProcessRecords; agent: number; busyNs: number }[] {
-  const gpus = processes.flatMap((records) => {
-    const { agent, durationNs, length } = records.dispatches.build();
-    const busy = new Map<number, number>();
-    for (let row = 0; row < length; row++) busy.set(agent[row], (busy.get(agent[row]) ?? 0) + (durationNs[row] || 0));
-    return [...busy].map(([id, busyNs]) => ({ records, agent: id, busyNs }));
-  });
-  return gpus.sort((a, b) => b.busyNs - a.busyNs);
+/** A process, and how far its times lie from the profile's. */
+interface Process {
+  records: ProcessRecords;
+  shiftNs: number;
 }
 
 /** Returns the host row of each correlation id. */
-function addHostEvents(builder: DraftBuilder, records: ProcessRecords): IdIndex {
+function addHostEvents(builder: DraftBuilder, { records, shiftNs }: Process): IdIndex {
   const launches = new IdIndex();
   const calls = records.calls.build();
   for (let row = 0; row < calls.length; row++) {
@@ -42,7 +35,7 @@ function addHostEvents(builder: DraftBuilder, records: ProcessRecords): IdIndex 
     const thread = builder.thread(calls.thread[row]);
     launches.set(
       calls.correlation[row],
-      builder.addHost(calls.startNs[row], calls.durationNs[row], HostKind.Runtime, name, thread),
+      builder.addHost(calls.startNs[row] + shiftNs, calls.durationNs[row], HostKind.Runtime, name, thread),
     );
   }
   const labelOf = rangeLabeller(builder);
@@ -53,7 +46,7 @@ function addHostEvents(builder: DraftBuilder, records: ProcessRecords): IdIndex 
     if (!text || ranges.durationNs[row] === 0 || /^roctx[A-Z]/.test(text)) continue;
     const { kind, name, shapes } = labelOf(text);
     const event = builder.addHost(
-      ranges.startNs[row],
+      ranges.startNs[row] + shiftNs,
       ranges.durationNs[row],
       kind,
       name,
@@ -64,21 +57,30 @@ function addHostEvents(builder: DraftBuilder, records: ProcessRecords): IdIndex 
   return launches;
 }
 
-function addDeviceEvents(builder: DraftBuilder, records: ProcessRecords, agent: number, launches: IdIndex): void {
-  const { strings } = builder.profile;
-  const device = records.deviceOf(agent);
+function addDeviceEvents(
+  builder: DraftBuilder,
+  { records, shiftNs }: Process,
+  agent: number,
+  device: number,
+  launches: IdIndex,
+): void {
+  const { strings, streams } = builder.profile;
+  // Each process numbers its streams by itself, and has a stream 0 on each GPU.
+  const known = new Map<number, number>();
+  function streamOf(id: number): number {
+    if (!known.has(id)) known.set(id, builder.stream(streams.length, device, id < 0 ? `queue ${-1 - id}` : id));
+    return known.get(id) as number;
+  }
   // Without the calls that order streams, the few hardware queues say more about what ran after what.
   const trackOf = (stream: number, queue: number): number =>
-    records.calls.length > 0 && stream >= 0
-      ? builder.stream(stream, device)
-      : builder.stream(-1 - queue, device, `queue ${queue}`);
+    streamOf(records.calls.length > 0 && stream >= 0 ? stream : -1 - queue);
   const kernels = records.dispatches.build();
   for (let row = 0; row < kernels.length; row++) {
     if (kernels.agent[row] !== agent) continue;
     const symbol = records.kernelNames.get(kernels.name[row]) || `kernel ${kernels.name[row]}`;
     const name = strings.intern(symbol.endsWith(".kd") ? symbol.slice(0, -3) : symbol);
     const event = builder.addDevice(
-      kernels.startNs[row],
+      kernels.startNs[row] + shiftNs,
       kernels.durationNs[row],
       DeviceKind.Compute,
       name,
@@ -94,11 +96,11 @@ function addDeviceEvents(builder: DraftBuilder, records: ProcessRecords, agent: 
     const [from, to] = ends.map((end) => (records.gpus.has(end) ? "Device" : "Host"));
     const name = strings.intern(`Memcpy ${from[0]}to${to[0]} (${from} -> ${to})`);
     const event = builder.addDevice(
-      copies.startNs[row],
+      copies.startNs[row] + shiftNs,
       copies.durationNs[row],
       DeviceKind.Copy,
       name,
-      builder.stream(copies.stream[row], device),
+      streamOf(copies.stream[row]),
     );
     builder.device.columns.launch[event] = launches.get(copies.correlation[row]);
     builder.device.columns.bytes[event] = copies.bytes[row];
@@ -109,25 +111,30 @@ export async function readRocprof(source: RankSource, options: ReadOptions): Pro
   const file = source.path;
   const builder = new DraftBuilder(source, "amd");
   const { notices, meta } = builder.profile;
-  const gpus = usedGpus(await readProcesses(source, notices, options)).filter(
-    ({ records, agent }) => source.part === undefined || records.deviceOf(agent) === Number(source.part),
-  );
-  if (gpus.length === 0) {
+  const all = await readProcesses(source, notices, options);
+  const agents = all.map((records) => [...new Set(records.dispatches.build().agent)]);
+  const numbers = gpuNumbers(all.map((records, at) => ({ records, agents: agents[at] })));
+  const own = all
+    .map((records, at) => ({ records, gpus: new Map(agents[at].map((agent, place) => [agent, numbers[at][place]])) }))
+    .filter(({ gpus }) => [...gpus.values()].some((number) => (source.part ?? String(number)) === String(number)));
+  if (own.length === 0) {
     const cause = notices.some(({ code }) => code === "cut-short")
       ? "is cut short before its first kernel"
       : NO_KERNELS;
     throw new FileError(file, cause);
   }
-  const [{ records, agent }] = gpus;
-  if (gpus.length > 1) {
-    const said = text(
-      `${gpus.length} processes share GPU ${records.deviceOf(agent)}; only the busiest was read.`,
-      `有 ${gpus.length} 个进程共用 GPU ${records.deviceOf(agent)}；只读取了最忙的一个。`,
-    );
-    notices.push(noticeOf("other-recordings", file, said));
+  const { originNs = 0n, hostName } = own[0].records;
+  const driven = new Map<number, Gpu>();
+  for (const { records, gpus } of own) {
+    const process = { records, shiftNs: Number((records.originNs ?? originNs) - originNs) };
+    const launches = addHostEvents(builder, process);
+    for (const [agent, number] of gpus) {
+      addDeviceEvents(builder, process, agent, number, launches);
+      driven.set(number, { number, part: String(number), meta: records.gpus.get(agent)?.meta ?? {} });
+    }
   }
-  addDeviceEvents(builder, records, agent, addHostEvents(builder, records));
-  Object.assign(meta, records.gpus.get(agent)?.meta, { hostName: records.hostName });
-  builder.profile.originNs = records.originNs ?? 0n;
+  const gpus = [...driven.values()];
+  Object.assign(meta, gpus.length === 1 && gpus[0].meta, { hostName });
+  Object.assign(builder.profile, { originNs }, gpus.length > 1 && { gpus });
   return builder.build(file);
 }

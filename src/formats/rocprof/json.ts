@@ -6,7 +6,7 @@ import { countOf, fieldsOf, listOf, textOf } from "../loose-json.js";
 import type { ReadOptions } from "../options.js";
 import { TraceFault } from "../trace/limits.js";
 import { RocprofDocument } from "./document.js";
-import { blocksOf, ProcessRecords, type Timed } from "./records.js";
+import { blocksOf, gpuNumbers, ProcessRecords, type Timed } from "./records.js";
 
 type Fields = Record<string, unknown>;
 type Visitors = Map<string, (json: string) => void>;
@@ -163,7 +163,7 @@ export function jsonDevices(file: string): number[] {
     const agents = new Set<number>();
     used.push(agents);
     return new Map([
-      ...[...visitorsFor(records)].filter(([path]) => path === "agents"),
+      ...[...visitorsFor(records)].filter(([path]) => path === "agents" || path === "metadata"),
       ["buffer_records.kernel_dispatch", (json: string) => agents.add(Number(AGENT.exec(json)?.[1] ?? 0))],
     ]);
   });
@@ -173,5 +173,5 @@ export function jsonDevices(file: string): number[] {
   } catch (error) {
     throw error instanceof TraceFault ? new FileError(file, error.message) : error;
   }
-  return processes.flatMap((records, at) => [...used[at]].map((agent) => records.deviceOf(agent)));
+  return gpuNumbers(processes.map((records, at) => ({ records, agents: [...used[at]] }))).flat();
 }

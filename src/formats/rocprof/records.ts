@@ -55,6 +55,16 @@ export class ProcessRecords {
   }
 }
 
+/** For each process, the numbers of some of its agents. A merged file can hold several machines; their GPUs count on. */
+export function gpuNumbers(processes: { records: ProcessRecords; agents: number[] }[]): number[][] {
+  const own = processes.map(({ records, agents }) => agents.map((agent) => records.deviceOf(agent)));
+  const machines = [...new Set(processes.map(({ records }) => records.hostName))].sort();
+  const perMachine = 1 + own.flat().reduce((most, number) => Math.max(most, number), 0);
+  return own.map((numbers, at) =>
+    numbers.map((number) => machines.indexOf(processes[at].records.hostName) * perMachine + number),
+  );
+}
+
 /** A dispatch's grid counts work-items, not blocks. */
 export function blocksOf(grid: number[], workgroup: number[]): number {
   return Math.ceil((grid[0] * grid[1] * grid[2]) / (workgroup[0] * workgroup[1] * workgroup[2]));

@@ -6,8 +6,8 @@ import { startAtZero } from "../origin.js";
 import type { Collector } from "./collector.js";
 import { applyHeaders } from "./headers.js";
 import { bindFlows, joinIds, linksOf } from "./links.js";
-import { keepOneGpu } from "./one-gpu.js";
 import { dropOutliers } from "./outliers.js";
+import { dropStrayGpus } from "./stray-gpus.js";
 import type { TraceTables } from "./tables.js";
 
 const FRAMEWORK_PROCESS = /^(python|mindspore|cann|mstx|cpu op|scope layer|dataset)/i;
@@ -55,7 +55,7 @@ export function assemble({ tables, ascend, kineto, pairs }: Collector): Text[] {
   joinIds(calls, launched, (call, event) => {
     device.launch[launched.target[event]] = calls.target[call];
   });
-  if (!tables.fromAscend) keepOneGpu(profile);
+  if (!tables.fromAscend) dropStrayGpus(profile);
   sortEvents(profile, [calls.target, tables.enqueues.build().target, tables.dequeues.build().target]);
   profile.backward = linksOf(bindFlows(tables.forwardEnds.build(), host), bindFlows(tables.backwardEnds.build(), host));
   if (tables.fromAscend) {

@@ -2,7 +2,7 @@ import { FileError } from "../../model/errors.js";
 import type { Candidate } from "../candidate.js";
 import { type Format, oneRank } from "../format.js";
 import { outlineOf, rankAnywhere } from "./outline.js";
-import { mergedRanks } from "./parts.js";
+import { describeGpu, mergedRanks } from "./parts.js";
 
 const TRACE_KEYS = ["traceEvents", "deviceProperties", "distributedInfo"];
 const EVENT = /"ph"\s*:\s*"/;
@@ -46,5 +46,6 @@ export const kineto: Format = {
     // An object that was walked to its end has no events for the reader to find.
     return shape === "list" || (shape === "object" && isBroken) ? oneRank("kineto", file.path) : [];
   },
+  describeGpu,
   lateRank: ({ path }) => rankAnywhere(path),
 };

@@ -1,6 +1,6 @@
 import { noticeOf } from "../../model/errors.js";
 import { HostKind } from "../../model/events.js";
-import type { ProcessGroup, Profile, Vendor } from "../../model/profile.js";
+import type { ProcessGroup, Profile, ProfileMeta, Vendor } from "../../model/profile.js";
 import { text } from "../../model/text.js";
 import { countOf, fieldsOf, listOf, textOf } from "../loose-json.js";
 import { parsePart } from "./parts.js";
@@ -49,14 +49,23 @@ function groupOf({ pg_name, pg_desc, ranks }: Record<string, unknown>): ProcessG
   };
 }
 
-/** The header is that of a merged trace's first rank, or of the process whose GPUs stand in for ranks. */
-function describePart({ meta, source }: Profile): void {
-  const isGpu = parsePart(source).gpu !== undefined;
+/** The header is that of a merged trace's first rank. */
+function describeMergedRank({ meta, source }: Profile): void {
   const rank = source.rank ?? 0;
   meta.rank = rank;
-  meta.groups = isGpu ? undefined : meta.groups?.filter(({ ranks }) => ranks.length === 0 || ranks.includes(rank));
-  if (isGpu) meta.worldSize = undefined;
-  else meta.hostName = undefined;
+  meta.groups = meta.groups?.filter(({ ranks }) => ranks.length === 0 || ranks.includes(rank));
+  meta.hostName = undefined;
+}
+
+/** Every visible GPU is listed, and ROCm's device numbers are not positions in that list. */
+function describeDevice(devices: Record<string, unknown>[], number: number | undefined): Partial<ProfileMeta> {
+  const used = devices.find(({ id }) => id === number) ?? devices[0] ?? {};
+  return {
+    deviceName: textOf(used.name),
+    deviceMemoryBytes: countOf(used.totalGlobalMem),
+    coreCount: countOf(used.numSms),
+    computeCapability: countOf(Number(used.computeMajor) + Number(used.computeMinor) / 10),
+  };
 }
 
 /** Fills in what a Kineto trace says about its job and its device. */
@@ -79,18 +88,15 @@ export function applyHeaders(profile: Profile, headers: Map<string, string>): vo
   meta.recordedWith = Object.entries(OPTION_KEYS).flatMap(([key, option]) =>
     headers.get(key) === "1" ? [option] : [],
   );
-  if (profile.source.part !== undefined) describePart(profile);
+  const { label, rank } = parsePart(profile.source);
+  if ((label ?? rank) !== undefined) describeMergedRank(profile);
   // HIP writes 6.4.43483 as 60443483.
   const hip = wholeOf(headers.get("hip_runtime_version"));
   if (hip) meta.rocmVersion = `${Math.floor(hip / 1e7)}.${Math.floor(hip / 1e5) % 100}`;
 
-  // Every visible GPU is listed, and ROCm's device numbers are not positions in that list.
   const devices = device.length > 0 ? listOf(parsed(headers, "deviceProperties", profile)).map(fieldsOf) : [];
-  const used = devices.find(({ id }) => id === streams[device.stream[0]].device) ?? devices[0] ?? {};
-  meta.deviceName = textOf(used.name);
-  meta.deviceMemoryBytes = countOf(used.totalGlobalMem);
-  meta.coreCount = countOf(used.numSms);
-  meta.computeCapability = countOf(Number(used.computeMajor) + Number(used.computeMinor) / 10);
+  Object.assign(meta, describeDevice(devices, streams[device.stream[0]]?.device));
+  for (const gpu of profile.gpus ?? []) gpu.meta = describeDevice(devices, gpu.number);
   meta.vendor = vendorOf(profile, headers);
 
   const base = headers.get("baseTimeNanoseconds") ?? "";

@@ -1,5 +1,7 @@
 // The ranks in a trace that SGLang or TraceLens merged from several, and how a source names one of them.
-import type { RankSource } from "../../model/profile.js";
+import { noticeOf } from "../../model/errors.js";
+import type { Gpu, Profile, RankSource } from "../../model/profile.js";
+import { text } from "../../model/text.js";
 import type { Candidate } from "../candidate.js";
 import { outlineOf } from "./outline.js";
 
@@ -12,21 +14,40 @@ const OVERLAP_BYTES = 256;
 
 export const gpuPart = (gpu: number): string => `GPU ${gpu}`;
 
+/** The GPUs of a process stand in for ranks if a source names one. Else the busiest, which is the first, is its rank. */
+export function describeGpu({ meta, source, notices }: Profile, gpus: Gpu[], isNamed: boolean): void {
+  if (isNamed) Object.assign(meta, { rank: source.rank ?? 0, groups: undefined, worldSize: undefined });
+  const numbers = gpus.map(({ number }) => number).sort((a, b) => a - b);
+  const { en, cn } = isNamed
+    ? text(
+        `They are shown as ranks 0 to ${gpus.length - 1}, each with the same host.`,
+        `它们显示为 rank 0 至 ${gpus.length - 1}，共用同一个主机。`,
+      )
+    : text(
+        `Only the busiest, GPU ${gpus[0].number}, is shown here; the advisor shows each when it is given one process's trace.`,
+        `这里只显示最忙的 GPU ${gpus[0].number}；单独给出一个进程的 trace 时，advisor 会逐一显示。`,
+      );
+  const said = text(
+    `One process drives GPUs ${numbers.join(", ")}. ${en}`,
+    `一个进程使用了 GPU ${numbers.join("、")}。${cn}`,
+  );
+  notices.push(noticeOf(isNamed ? "several-devices" : "other-recordings", source.path, said));
+}
+
 /** What a source's events have in common: one of these, or none for a whole file. */
-export function parsePart({ part = "" }: RankSource): { label?: string; rank?: number; gpu?: number } {
+export function parsePart({ part = "" }: RankSource): { label?: string; rank?: number } {
   const [kind, number] = part.split(" ");
   if (kind === "rank") return { rank: Number(number) };
-  if (kind === "GPU") return { gpu: Number(number) };
   return part.startsWith("[") ? { label: part } : {};
 }
 
 /** Ranks follow one another, so this reads the whole file. */
 function valuesIn(file: Candidate, pattern: RegExp): string[] {
   const values = new Set<string>();
-  let text = "";
+  let seen = "";
   for (const chunk of file.chunks()) {
-    text = text.slice(-OVERLAP_BYTES) + Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length).toString("latin1");
-    for (const match of text.matchAll(pattern)) values.add(match[1]);
+    seen = seen.slice(-OVERLAP_BYTES) + Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length).toString("latin1");
+    for (const match of seen.matchAll(pattern)) values.add(match[1]);
   }
   return [...values];
 }

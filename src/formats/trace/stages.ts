@@ -62,6 +62,7 @@ function append(first: Profile, later: Profile): Profile {
   const [thread, stream] = [placesIn(first.threads, later.threads), placesIn(first.streams, later.streams)];
   return {
     ...first,
+    gpus: first.gpus ?? later.gpus,
     meta: { ...later.meta, ...first.meta },
     host: joined(hostSchema, first.host, later.host, { thread, parent: host }),
     device: joined(deviceSchema, first.device, later.device, { stream, launch: host, operator: host }),

@@ -1,4 +1,4 @@
-// One GPU or TPU core of a JAX or TensorFlow profile, with the host's threads.
+// The GPUs, or one TPU core, of a JAX or TensorFlow profile, with the host's threads.
 import { FileError } from "../../model/errors.js";
 import { DeviceKind } from "../../model/events.js";
 import type { Profile, ProfileMeta, RankSource } from "../../model/profile.js";
@@ -51,12 +51,14 @@ function readGpu(builder: DraftBuilder, clock: Clock, device: Device, launches: 
     (detail(details, "grid") ?? "0").split(",").reduce((blocks, size) => blocks * Number(size), 1),
   );
   for (const line of workLines(device)) {
+    if (line.eventCount === 0) continue;
+    const stream = builder.stream(builder.profile.streams.length, device.number, line.id);
     clock.forEach(plane, line, ({ type: { name }, stats }, startNs, durationNs) => {
       const id = strings.intern(name);
       const kind = kindOf(id);
       const moved = stats.get("memcpy_details") ?? stats.get("memset_details");
       const label = kind === DeviceKind.Copy ? strings.intern(copyName(name, moved)) : id;
-      const row = builder.addDevice(startNs, durationNs, kind, label, builder.stream(line.id, device.number));
+      const row = builder.addDevice(startNs, durationNs, kind, label, stream);
       const { columns } = builder.device;
       columns.launch[row] = launches.get(Number(stats.get("correlation_id")));
       columns.blocks[row] = blocksOf(strings.intern(String(stats.get("kernel_details") ?? "")));
@@ -74,12 +76,13 @@ export async function readXplane(source: RankSource, { common = {} }: ReadOption
   common.value ??= openWithHost(source);
   const { space, host, hostFacts } = common.value as ReturnType<typeof openWithHost>;
   const [device] = xplaneDevices(space, source.part === undefined ? undefined : Number(source.part));
+  const gpus = device?.type === "GPU" ? xplaneDevices(space).filter(({ type }) => type === "GPU") : [];
   const task = space.planes.get("Task Environment")?.();
   if (!device && [...space.planes.keys()].some((name) => name.startsWith("/device:TPU"))) {
     throw new FileError(source.path, "holds no operation of its TPUs; keep the trace open until the results are ready");
   }
   const [builder, clock] = [host.builder.withSameHost(source), new Clock(host.originNs)];
-  if (device?.type === "GPU") readGpu(builder, clock, device, host.launches);
+  for (const gpu of gpus) readGpu(builder, clock, gpu, host.launches);
   // A TPU changes the host's events, and work that comes before them all moves their origin.
   const sharesHost = device?.type === "GPU" && !builder.device.build().startNs.some((ns) => ns < 0);
   if (!sharesHost) {
@@ -96,6 +99,8 @@ export async function readXplane(source: RankSource, { common = {} }: ReadOption
   draft.originNs = typeof startNs === "bigint" && originNs < startNs / 2n ? originNs + startNs : originNs;
   Object.assign(draft.meta, { framework: "jax", hostName: space.hostName });
   if (device?.type === "GPU") Object.assign(draft.meta, describeDevice(device.plane.stats));
+  if (gpus.length > 1)
+    draft.gpus = gpus.map(({ number, plane }) => ({ number, part: String(number), meta: describeDevice(plane.stats) }));
   if (sharesHost) draft.hostFacts = hostFacts;
   return draft;
 }

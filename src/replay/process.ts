@@ -1,0 +1,56 @@
+// The GPUs of one process wait for each other and for one host, so they are replayed in one graph.
+import { DeviceKind } from "../model/events.js";
+import { rowsWhere } from "../model/table.js";
+import { type Edit, keepsByName } from "../rank/edit.js";
+import type { Facts } from "../rank/facts.js";
+import { processFactsOf } from "../rank/process.js";
+import { steadinessOf, stepsOf } from "../rank/steps.js";
+
+export interface ProcessRun {
+  /** Of all its GPUs, over the rank's steps. */
+  facts: Facts;
+  /** The row there of each of the rank's device rows. */
+  ownRows: Uint32Array;
+  otherRows: number[];
+}
+
+/** Null where the rank has a graph of its own. So have GPUs that are ranks and run collectives: the job's replay joins them. */
+export function processRunOf(facts: Facts): ProcessRun | null {
+  const { process, source, device } = facts.profile;
+  const whole = processFactsOf(facts);
+  if (!process || !whole || (source.part !== undefined && device.kind.includes(DeviceKind.Communication))) return null;
+  const { all, steady } = whole.of(stepsOf);
+  const steps = all.filter(({ startNs, endNs }) => facts.of(steadinessOf).host((startNs + endNs) / 2));
+  const isUsual =
+    steps.length === 0 || (steps.length === steady.length && steps.every((step, at) => step === steady[at]));
+  const isOwn = new Uint8Array(whole.profile.device.length);
+  for (const row of process.deviceRows) isOwn[row] = 1;
+  return {
+    facts: isUsual ? whole : whole.selecting(steps),
+    ownRows: process.deviceRows,
+    otherRows: rowsWhere(isOwn.length, (row) => !isOwn[row]),
+  };
+}
+
+/** A check sees one GPU, but its fix changes code that all run. So the others' events change as its own of that name do. */
+export function editOfProcess(facts: Facts, run: ProcessRun, edit: Edit): Edit {
+  const { ownRows, otherRows } = run;
+  const { name } = run.facts.profile.device;
+  const { steady } = facts.of(stepsOf);
+  const window = { startNs: steady[0].device.startNs, endNs: steady[steady.length - 1].device.endNs };
+  const placed = (rows: ArrayLike<number>): number[] => Array.from(rows, (row) => ownRows[row]);
+  const { device, overlap, after } = edit;
+  const whole = { ...edit, after: after && editOfProcess(facts, run, after) };
+  if (device?.length) {
+    const keepOf = keepsByName(facts.profile, device, window);
+    whole.device = [
+      ...device.map(({ rows, keep }) => ({ rows: placed(rows), keep })),
+      { rows: otherRows, keep: otherRows.map((row) => keepOf(name[row])) },
+    ];
+  }
+  if (overlap?.length) {
+    const keepOf = keepsByName(facts.profile, [{ rows: overlap, keep: 0 }], window);
+    whole.overlap = [...placed(overlap), ...otherRows.filter((row) => keepOf(name[row]) < 0.5)];
+  }
+  return whole;
+}
