@@ -174,6 +174,8 @@ test.each([
   ["zip -q0r a.zip job; sed -i s/traceEvents/traceEventz/ a.zip", "a.zip", /^a.zip: .*checksum of job\/.* is wrong/],
   ["zip -qr -P secret a.zip job", "a.zip", /^a.zip: is encrypted/],
   ["mkdir d; touch d/rank0.json; tar cf a.tar d", "a.tar", /^a.tar\/d\/rank0.json: is empty/],
+  ["seq 99999 | zstd -q | head -c -9 >a.csv.zst", "a.csv.zst", /^a.csv.zst: is a damaged zstd file: unexpected end/],
+  ["seq 99999 | gzip | head -c -99 >a.csv.gz", "a.csv.gz", /^a.csv.gz: is a damaged gzip file: unexpected end/],
   ["echo hello | zstd -q >a.zst", "a.zst", /^a.zst: is not a profile/],
   ["cat job/* | zstd -q --long=27 >a.json.zst", "a.json.zst", /^a.json.zst: .*limit of 32 MiB.*zstd -dc/],
   ["head -c 300M /dev/zero | zstd -q >a.zst", "a.zst", /^a.zst: unpacks to more than the limit of 250 times/],
@@ -184,6 +186,31 @@ test.each([
   const { status, stderr } = workspace().sh(`${make}; whyslow ${input}`);
   expect(stderr.replace("whyslow: ", "")).toMatch(message);
   expect([status, stderr.trim().split("\n").length]).toEqual([2, 1]);
+});
+
+test("Zstandard gives what was packed or an error, in any frames and after any damage", async () => {
+  const zstd = (flag: string, input: string) =>
+    execFileSync("zstd", [flag, `--stream-size=${input.length}`], { input });
+  const skippable = Buffer.from("502a4d18020000000000", "hex");
+  const text = TRACE + " ".repeat(300_000);
+  const pieces = [0, 1, 4, 11, 42, 74, 2000].map((from, at, all) => text.slice(from, all[at + 1]));
+  const whole = Buffer.concat([skippable, ...pieces.map((piece) => zstd("--check", piece)), zstd("--no-check", "")]);
+  const figuresOf = async (bytes: Buffer | string) => (await advise(saved("trace.json.zst", bytes))).ranks[0].overall;
+  const expected = await figuresOf(text);
+  expect(await figuresOf(whole)).toEqual(expected);
+
+  const single = zstd("--check", TRACE);
+  await fc.assert(
+    fc.asyncProperty(fc.nat(single.length - 1), fc.nat(7), async (at, bit) => {
+      const bytes = Buffer.from(single);
+      bytes[at] ^= 1 << bit;
+      const outcome = await figuresOf(bytes).catch((error) => error);
+      if (!(outcome instanceof FileError)) expect(outcome).toEqual(expected);
+    }),
+    fuzz(100),
+  );
+  single[single.length - 1] ^= 1;
+  await expect(figuresOf(single)).rejects.toThrow(/damaged zstd file: its checksum is wrong/);
 });
 
 test("an archive of too many entries is refused", async () => {

@@ -3,11 +3,10 @@ import { pipeline } from "node:stream";
 import { setImmediate } from "node:timers/promises";
 import { constants, createGunzip } from "node:zlib";
 import { Gunzip } from "fflate";
-import { Decompress } from "fzstd";
 import { type ByteRange, readChunks } from "../io/chunks.js";
 import { fileError } from "../io/files.js";
 import { FileError } from "../model/errors.js";
-import { shellQuote } from "./folder.js";
+import { ZstdDecoder } from "./zstd.js";
 
 const CHUNK_BYTES = 1 << 20;
 const CACHED_CHUNK_BYTES = 1 << 17;
@@ -22,8 +21,6 @@ const PACKED_CHUNK_BYTES = 32 * 1024;
 
 /** Told how many more bytes of the file on disk have been handled. */
 type OnRead = (bytes: number) => void;
-
-const MAX_ZSTD_WINDOW_BYTES = 32 * 2 ** 20;
 
 export function packingOf(head: Uint8Array): "gzip" | "zstd" | null {
   const start = Buffer.from(head.subarray(0, 4)).toString("hex");
@@ -53,9 +50,10 @@ async function* plainChunks(path: string, onRead: OnRead, range?: ByteRange): As
   }
 }
 
-async function* gzipChunks(path: string, onRead: OnRead): AsyncGenerator<Uint8Array> {
+async function* gzipChunks(path: string, onRead: OnRead, mustBeWhole: boolean): AsyncGenerator<Uint8Array> {
   // A sync flush hands over what a cut-off stream holds; a high mark keeps zlib working ahead.
-  const options = { chunkSize: 2 * CHUNK_BYTES, finishFlush: constants.Z_SYNC_FLUSH, highWaterMark: 4 * CHUNK_BYTES };
+  const finishFlush = mustBeWhole ? constants.Z_FINISH : constants.Z_SYNC_FLUSH;
+  const options = { chunkSize: 2 * CHUNK_BYTES, finishFlush, highWaterMark: 4 * CHUNK_BYTES };
   const gunzip = createGunzip(options);
   pipeline(createReadStream(path, { highWaterMark: CHUNK_BYTES }), gunzip, () => {});
   let unpacked = 0;
@@ -69,39 +67,39 @@ async function* gzipChunks(path: string, onRead: OnRead): AsyncGenerator<Uint8Ar
   }
 }
 
-/** A file's content, unpacked if it is gzip or Zstandard. Each chunk is valid until the next is asked for. */
-export async function* chunksOf(
+async function* unpackedChunks(
   path: string,
-  onRead: OnRead = () => {},
+  onRead: OnRead,
+  mustBeWhole: boolean,
   range?: ByteRange,
 ): AsyncGenerator<Uint8Array> {
   try {
     const packing = packingOfFile(path);
-    if (packing === "zstd") yield* chunksNow(path, onRead);
-    else yield* packing ? gzipChunks(path, onRead) : plainChunks(path, onRead, range);
+    if (packing === "zstd") yield* chunksNow(path, onRead, mustBeWhole);
+    else yield* packing ? gzipChunks(path, onRead, mustBeWhole) : plainChunks(path, onRead, range);
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     throw code?.startsWith("Z_") ? new FileError(path, `is a damaged gzip file: ${message}`) : fileError(path, error);
   }
 }
 
-interface Decoder {
-  push(bytes: Uint8Array): void;
+/** A file's content, unpacked if it is gzip or Zstandard. Each chunk is valid until the next is asked for. */
+export function chunksOf(path: string, onRead: OnRead = () => {}, range?: ByteRange): AsyncGenerator<Uint8Array> {
+  return unpackedChunks(path, onRead, false, range);
 }
 
-/** The library misreads references that reach further back than its limit, and says nothing. */
-function zstdDecoder(path: string, onData: (chunk: Uint8Array) => void): Decoder {
-  const decoder = new Decompress((chunk) => {
-    const windowBytes = (decoder as unknown as { s: { e: number } }).s.e;
-    if (windowBytes <= MAX_ZSTD_WINDOW_BYTES) return onData(chunk);
-    const cause = "was packed with a window past the limit of 32 MiB, as --long and --ultra do";
-    throw new FileError(path, `${cause}. Pipe it in: zstd -dc --long=31 ${shellQuote(path)} | whyslow -`);
-  });
-  return decoder;
+/** For content that does not show by itself that it is cut short. */
+export function wholeChunksOf(path: string): AsyncGenerator<Uint8Array> {
+  return unpackedChunks(path, () => {}, true);
+}
+
+/** `chunksNow` does not verify gzip's checksum, so a reader that has no other pass calls this first. */
+export async function verifyGzip(path: string): Promise<void> {
+  if (packingOfFile(path) === "gzip") for await (const _ of chunksOf(path));
 }
 
 /** Like `chunksOf`, for callers that cannot wait: zlib streams only asynchronously. */
-export function* chunksNow(path: string, onRead: OnRead = () => {}): Generator<Uint8Array> {
+export function* chunksNow(path: string, onRead: OnRead = () => {}, mustBeWhole = false): Generator<Uint8Array> {
   const packing = packingOfFile(path);
   if (!packing) return yield* readChunks(path, CHUNK_BYTES);
   const ready: Uint8Array[] = [];
@@ -112,7 +110,7 @@ export function* chunksNow(path: string, onRead: OnRead = () => {}): Generator<U
     checkRatio(path, unpacked, packed);
     ready.push(chunk);
   }
-  const decoder = packing === "gzip" ? new Gunzip(onData) : zstdDecoder(path, onData);
+  const decoder = packing === "gzip" ? new Gunzip(onData) : new ZstdDecoder(path, onData);
   for (const bytes of readChunks(path, PACKED_CHUNK_BYTES)) {
     packed += bytes.length;
     try {
@@ -124,4 +122,6 @@ export function* chunksNow(path: string, onRead: OnRead = () => {}): Generator<U
     yield* ready.splice(0);
     onRead(bytes.length);
   }
+  if (mustBeWhole && decoder instanceof ZstdDecoder && !decoder.isWhole)
+    throw new FileError(path, "is a damaged zstd file: unexpected end of file");
 }

@@ -6,7 +6,7 @@ import { addAbortSignal } from "node:stream";
 import { fileError } from "../../io/files.js";
 import { FileError } from "../../model/errors.js";
 import { Candidate } from "../candidate.js";
-import { chunksOf } from "../chunks.js";
+import { wholeChunksOf } from "../chunks.js";
 import { filesToExport, innermost } from "../recognise.js";
 import { exportBeside } from "./exports.js";
 import { type Input, STDIN } from "./input.js";
@@ -38,7 +38,7 @@ async function takeOff(wrapping: Wrapping, path: string, folder: string, unpacke
   if (typeof wrapping === "object") return wrapping.run(path, folder, unpacked.signal);
   // Names tell ranks and formats, so the stand-in keeps its original's.
   const made = join(folder, basename(path).replace(/(?<=.)(\.tar)?\.(gz|zstd?|zip|tar|tgz|tzst)$/i, ""));
-  if (wrapping === "compressed") await unpacked.save(made, chunksOf(path), statSync(path).mtime);
+  if (wrapping === "compressed") await unpacked.save(made, wholeChunksOf(path), statSync(path).mtime);
   else {
     mkdirSync(made);
     const unpack = wrapping === "zip" ? (await import("./zip.js")).unpackZip : (await import("./tar.js")).unpackTar;
