@@ -78,6 +78,11 @@ describe("rocprofv3's processes in one file", () => {
     expect(findings).toEqual([]);
   });
 
+  test("at different times are different runs", async () => {
+    const { ranks, notices } = await advise(asJson([rocprofProcess(run), rocprofProcess(run, { laterUs: 1e9 })]));
+    expect([ranks[0].overall.kernelCount, notices.map(({ code }) => code)]).toEqual([40 * STEPS, ["other-recordings"]]);
+  });
+
   test("on two machines are two ranks", async () => {
     const { ranks } = await advise(asJson([rocprofProcess(run), rocprofProcess(run, { hostname: "b" })]));
     expect(ranks.map(({ overall }) => overall.kernelCount)).toEqual([40 * STEPS, 40 * STEPS]);

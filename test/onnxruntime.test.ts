@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { advise, graph } from "../src/index.js";
 import { whyslow } from "./support/cli.js";
@@ -175,6 +176,24 @@ describe("a made ONNX Runtime profile", () => {
     ].flatMap(([startUs, tid]) => runOf([["c", "Conv", 100]], startUs, "CPU", tid));
     const { ranks, notices } = await advise(saved("profile.json", jsonOf(runs)));
     expect([ranks[0].steps.length, notices.map(({ code }) => code)]).toEqual([2, ["other-recordings"]]);
+  });
+
+  test("a device that several threads keep busy is not waiting for launches", async () => {
+    const nodes = Array.from({ length: 30 }, (_, at): Node => [`n${at}`, "Add", 400, 190]);
+    const runs = [1, 2].map((tid) =>
+      [0, 1, 2, 3, 4].flatMap((run) => runOf(nodes, run * 12_400 + tid * 200, "CUDA", tid)),
+    );
+    const checksOf = ({ findings }) => findings.map(({ check }) => check);
+    expect(checksOf(await advise(saved("profile.json", jsonOf(runs[0]))))).toEqual(["host-bound"]);
+    const report = await advise(saved("profile.json", jsonOf(runs.flat())));
+    expect([report.ranks[0].overall.kernelCount, report.ranks[0].steps.length, checksOf(report)]).toEqual([300, 5, []]);
+  });
+
+  test("whose gzip checksum is wrong is refused", async () => {
+    const nodes = Array.from({ length: 400 }, (_, at): Node => [`n${at}`, "Add", 100]);
+    const packed = gzipSync(runsOf(nodes), { level: 0 });
+    packed.write('"dur":900', packed.lastIndexOf('"dur":100'));
+    await expect(advise(saved("profile.json.gz", packed))).rejects.toThrow(/damaged gzip file/);
   });
 
   test("that is cut short keeps its whole events", async () => {

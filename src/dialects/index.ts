@@ -1,5 +1,6 @@
 // The names of vendors and frameworks become roles here, once, so that the analysis knows none of them.
 import type { Profile } from "../model/profile.js";
+import { accelerators } from "./accelerators.js";
 import { ascend, ascendDevice } from "./ascend.js";
 import { type DeviceDialect, type Dialect, HostRole, type HostRoleName } from "./dialect.js";
 import { gpu, gpuDevice } from "./gpu.js";
@@ -8,7 +9,7 @@ import { python } from "./python.js";
 import { pytorch } from "./pytorch.js";
 
 /** The first pattern that fits a name gives its role. */
-const dialects: Dialect[] = [pytorch, jax, python, gpu, ascend];
+const dialects: Dialect[] = [pytorch, jax, python, gpu, ascend, accelerators];
 
 export function deviceDialectOf({ meta }: Profile): DeviceDialect {
   return meta.vendor === "ascend" ? ascendDevice : gpuDevice;

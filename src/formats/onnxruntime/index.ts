@@ -5,6 +5,7 @@ import { DeviceKind, HostKind } from "../../model/events.js";
 import type { Profile, RankSource, Vendor } from "../../model/profile.js";
 import { NONE } from "../../model/table.js";
 import { text } from "../../model/text.js";
+import { verifyGzip } from "../chunks.js";
 import { DraftBuilder } from "../draft-builder.js";
 import { countOf, entriesOf, listOf, textOf } from "../loose-json.js";
 import { type Event, forEachEvent } from "./events.js";
@@ -35,6 +36,11 @@ class SessionReader {
     else if (event.category === "Node" && event.name.endsWith(NODE_ENDING)) this.node(event);
     else if (event.name === "model_run") this.run(event);
     else if (event.category === "Session") this.addHost(event, HostKind.Annotation, event.name);
+  }
+
+  /** The kernels that follow are of no node that is read. */
+  passOver(): void {
+    this.latestNode.row = NONE;
   }
 
   private addHost({ startNs, durationNs, thread }: Event, kind: number, name: string): number {
@@ -79,19 +85,19 @@ class SessionReader {
   }
 }
 
-/** Reads the events of all threads; or those of one, and the kernels that follow them. */
+/** Reads the host events of all threads, or of one. The others' kernels stay, since they keep the device busy. */
 function readSession(source: RankSource, onlyThread?: number): SessionReader {
   const reader = new SessionReader(new DraftBuilder(source, "cpu"));
-  let isKept = true;
   forEachEvent(source.path, reader.builder.profile.notices, (event) => {
-    if (event.category !== "Kernel") isKept = onlyThread === undefined || event.thread === onlyThread;
-    if (isKept) reader.read(event);
+    if (event.category === "Kernel" || (onlyThread ?? event.thread) === event.thread) reader.read(event);
+    else reader.passOver();
   });
   return reader;
 }
 
 export async function readOnnxRuntime(source: RankSource): Promise<Profile> {
   const file = source.path;
+  await verifyGzip(file);
   const whole = readSession(source);
   // Runs that overlap, as a server's do, cannot all be steps.
   const [busiest] = [...whole.runCounts].sort((a, b) => b[1] - a[1]);
@@ -103,8 +109,8 @@ export async function readOnnxRuntime(source: RankSource): Promise<Profile> {
     throw new FileError(file, "holds no run of the model; call end_profiling() after the runs");
   if (whole.runsOverlap) {
     const said = text(
-      `${whole.runCounts.size} threads run the model at once; only the one with the most runs was read.`,
-      `有 ${whole.runCounts.size} 个线程同时运行该模型；只读取了运行次数最多的一个。`,
+      `${whole.runCounts.size} threads run the model at once; the steps are the runs of the one with the most.`,
+      `有 ${whole.runCounts.size} 个线程同时运行该模型；以运行次数最多的那个线程的各次运行作为迭代。`,
     );
     notices.push(noticeOf("other-recordings", file, said));
   }

@@ -1,8 +1,10 @@
 // The processes on one GPU of a rocprofv3 recording, with all their GPUs, whichever of its outputs holds them.
 import { withDatabase } from "../../io/sqlite.js";
-import { FileError, type Notice } from "../../model/errors.js";
+import { largestBy } from "../../model/collections.js";
+import { FileError, type Notice, noticeOf } from "../../model/errors.js";
 import { DeviceKind, HostKind } from "../../model/events.js";
 import type { Gpu, Profile, RankSource } from "../../model/profile.js";
+import { text } from "../../model/text.js";
 import { Candidate } from "../candidate.js";
 import { DraftBuilder } from "../draft-builder.js";
 import { IdIndex } from "../id-index.js";
@@ -26,6 +28,26 @@ interface Process {
   shiftNs: number;
 }
 
+/** The busiest process, and those that ran beside it. Any other is of another run, or has another machine's clock. */
+function atOneTime<One extends { records: ProcessRecords }>(processes: One[]): One[] {
+  if (processes.length === 1) return processes;
+  const spans = processes.map(({ records }) => {
+    const { startNs, durationNs, length } = records.dispatches.build();
+    const span = { startNs: Infinity, endNs: -Infinity, busyNs: 0 };
+    for (let row = 0, originNs = Number(records.originNs); row < length; row++) {
+      if (!(durationNs[row] >= 0)) continue;
+      span.startNs = Math.min(span.startNs, originNs + startNs[row]);
+      span.endNs = Math.max(span.endNs, originNs + startNs[row] + durationNs[row]);
+      span.busyNs += durationNs[row];
+    }
+    return span;
+  });
+  const busiest = largestBy(spans, ({ busyNs }) => busyNs);
+  return processes.filter(
+    (_, at) => spans[at] === busiest || (spans[at].startNs < busiest.endNs && busiest.startNs < spans[at].endNs),
+  );
+}
+
 /** Returns the host row of each correlation id. */
 function addHostEvents(builder: DraftBuilder, { records, shiftNs }: Process): IdIndex {
   const launches = new IdIndex();
@@ -41,10 +63,10 @@ function addHostEvents(builder: DraftBuilder, { records, shiftNs }: Process): Id
   const labelOf = rangeLabeller(builder);
   const ranges = records.ranges.build();
   for (let row = 0; row < ranges.length; row++) {
-    const text = records.rangeNames.get(ranges.name[row]);
+    const label = records.rangeNames.get(ranges.name[row]);
     // Marks have no length, and ROCTx's other calls no text but their own names.
-    if (!text || ranges.durationNs[row] === 0 || /^roctx[A-Z]/.test(text)) continue;
-    const { kind, name, shapes } = labelOf(text);
+    if (!label || ranges.durationNs[row] === 0 || /^roctx[A-Z]/.test(label)) continue;
+    const { kind, name, shapes } = labelOf(label);
     const event = builder.addHost(
       ranges.startNs[row] + shiftNs,
       ranges.durationNs[row],
@@ -114,14 +136,22 @@ export async function readRocprof(source: RankSource, options: ReadOptions): Pro
   const all = await readProcesses(source, notices, options);
   const agents = all.map((records) => [...new Set(records.dispatches.build().agent)]);
   const numbers = gpuNumbers(all.map((records, at) => ({ records, agents: agents[at] })));
-  const own = all
+  const onGpu = all
     .map((records, at) => ({ records, gpus: new Map(agents[at].map((agent, place) => [agent, numbers[at][place]])) }))
     .filter(({ gpus }) => [...gpus.values()].some((number) => (source.part ?? String(number)) === String(number)));
-  if (own.length === 0) {
+  if (onGpu.length === 0) {
     const cause = notices.some(({ code }) => code === "cut-short")
       ? "is cut short before its first kernel"
       : NO_KERNELS;
     throw new FileError(file, cause);
+  }
+  const own = atOneTime(onGpu);
+  if (own.length < onGpu.length) {
+    const said = text(
+      `${onGpu.length - own.length} process(es) used the GPU at another time than the busiest, and were left out.`,
+      `有 ${onGpu.length - own.length} 个进程使用该 GPU 的时间与最忙的进程不重叠，已略去。`,
+    );
+    notices.push(noticeOf("other-recordings", file, said));
   }
   const { originNs = 0n, hostName } = own[0].records;
   const driven = new Map<number, Gpu>();

@@ -1,3 +1,5 @@
+import { noticeOf } from "../../model/errors.js";
+import { isKernel } from "../../model/events.js";
 import { DROPPED } from "../../model/order.js";
 import type { Profile } from "../../model/profile.js";
 import { type Text, text } from "../../model/text.js";
@@ -8,7 +10,7 @@ import { applyHeaders } from "./headers.js";
 import { bindFlows, joinIds, linksOf } from "./links.js";
 import { dropOutliers } from "./outliers.js";
 import { dropStrayGpus } from "./stray-gpus.js";
-import type { TraceTables } from "./tables.js";
+import { Stranger, type TraceTables } from "./tables.js";
 
 const FRAMEWORK_PROCESS = /^(python|mindspore|cann|mstx|cpu op|scope layer|dataset)/i;
 
@@ -18,6 +20,18 @@ function dropStrangers(tables: TraceTables): void {
     ({ process }) => tables.fromAscend && FRAMEWORK_PROCESS.test(tables.processNames.get(process) ?? ""),
   );
   for (const row of tables.strangers.build().target) if (!kept[host.thread[row]]) host.startNs[row] = DROPPED;
+}
+
+/** Without this, a job on a device whose events are of an unknown kind would pass for one on the CPU. */
+function noteUnreadDevice({ profile: { device, meta, notices, source }, strangers }: TraceTables): void {
+  const hasStrangeCalls = meta.vendor === "other" && !notices.some(({ code }) => code === "cut-short");
+  if (device.kind.some(isKernel) || !(hasStrangeCalls || strangers.build().id.includes(Stranger.OfDevice))) return;
+  if (meta.vendor === "cpu") meta.vendor = "other";
+  const said = text(
+    "The job used a device, but the trace has none of its kernels in a category that whyslow reads.",
+    "任务使用了设备，但 trace 中没有 whyslow 能读取的类别的 kernel。",
+  );
+  notices.push(noticeOf("lost-records", source.path, said));
 }
 
 /** Ascend shows one thread twice, under the framework's process and under CANN's. */
@@ -64,6 +78,7 @@ export function assemble({ tables, ascend, kineto, pairs }: Collector): Text[] {
   } else {
     kineto.link();
     applyHeaders(profile, tables.headers);
+    noteUnreadDevice(tables);
   }
   startAtZero(profile);
 

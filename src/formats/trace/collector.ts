@@ -12,7 +12,7 @@ import { HEADER_KEYS } from "./headers.js";
 import { KinetoEvents } from "./kineto-events.js";
 import { Pairs } from "./pairs.js";
 import { parsePart } from "./parts.js";
-import type { TraceTables } from "./tables.js";
+import { Stranger, type TraceTables } from "./tables.js";
 
 const Category = {
   Unknown: 0,
@@ -32,12 +32,18 @@ const Category = {
   KernelFlow: 14,
   Overhead: 15,
   Instant: 16,
+  MtiaCall: 17,
+  MtiaWork: 18,
+  HpuCall: 19,
 } as const;
 
 /** Kineto's categories of today and of 2021, and Ascend's. */
 const categories: [RegExp, number][] = [
   [/^(cpu_op|operator)$/i, Category.Operator],
   [/^user_annotation$/, Category.Annotation],
+  [/^mtia_runtime$/, Category.MtiaCall],
+  [/^mtia_ccp_events$/, Category.MtiaWork],
+  [/^hpu_op$/, Category.HpuCall],
   [/^(\w+_(runtime|driver)|runtime)$/i, Category.Runtime],
   [/^python_function$/, Category.Python],
   [/^gc$/i, Category.Gc],
@@ -51,7 +57,10 @@ const categories: [RegExp, number][] = [
   [/^(fwdbwd|forward_backward)$/, Category.BackwardFlow],
   [/^overhead$/, Category.Overhead],
   [/^async_npu$/, Category.KernelFlow],
-  [/^(gpu_user_annotation|trace|cuda_event|cuda_profiler_range)$/i, Category.Ignored],
+  [
+    /^(gpu_user_annotation|trace|cuda_event|cuda_profiler_range|mtia_insight|xpu_sync|xpu_scope_profiler)$/i,
+    Category.Ignored,
+  ],
 ];
 
 /** Old Kineto and Ascend file steps and named ranges under operators. */
@@ -141,7 +150,11 @@ export class Collector implements TraceSink {
     else if (category === Category.Copy) this.kineto.copyOrSet(event, DeviceKind.Copy);
     else if (category === Category.Set) this.kineto.copyOrSet(event, DeviceKind.Set);
     else if (category === Category.Wait) this.kineto.wait(event);
-    else this.hostSpan(event, category, event.text(Field.Name));
+    else if (category === Category.MtiaWork) this.kineto.mtiaWork(event);
+    else if (category !== Category.MtiaCall) this.hostSpan(event, category, event.text(Field.Name));
+    // MTIA shows a wait once more, under the device.
+    else if (event.whole(Field.Device) !== event.whole(Field.Process))
+      this.hostSpan(event, Category.Runtime, event.text(Field.Name));
   }
 
   private hostSpan(event: TraceEvent, category: number, name: StringId): void {
@@ -160,7 +173,13 @@ export class Collector implements TraceSink {
       const byName = this.kindOf(name);
       const kind = byName === HostKind.Operator && category !== Category.Operator ? HostKind.Annotation : byName;
       const row = tables.addHost(event, kind, name);
-      if (category === Category.Unknown) tables.addId(tables.strangers, 0, row);
+      if (category === Category.HpuCall) tables.addId(tables.strangers, Stranger.OfDevice, row);
+      else if (category === Category.Unknown)
+        tables.addId(
+          tables.strangers,
+          event.has(Field.Stream) || event.has(Field.Correlation) ? Stranger.OfDevice : Stranger.Other,
+          row,
+        );
       else if (event.has(Field.Collective)) this.kineto.collective(event, NONE, row);
     }
   }

@@ -56,6 +56,7 @@ export const Field = {
   Transport: 49,
   Link: 50,
   Algorithm: 51,
+  Direction: 52,
 } as const;
 
 export const FIRST_TEXT_FIELD = Field.Name;
@@ -119,6 +120,9 @@ export const argumentKeys: ReadonlyMap<string, number> = new Map([
   ["seq", Field.Sequence],
   ["src rank", Field.SourceRank],
   ["dst rank", Field.TargetRank],
+  // MTIA
+  ["direction", Field.Direction],
+  ["size", Field.Bytes],
   // TraceLens, when it merges ranks. It renumbers the ids of calls, but not those that waits refer to.
   ["rank", Field.Rank],
   ["correlation_raw", Field.Correlation],

@@ -13,6 +13,11 @@ const waitKinds: Record<string, number | undefined> = {
   "Stream Wait Event": WaitKind.StreamForEvent,
 };
 
+const mtiaCopies = new Map([
+  ["HOST_TO_DEVICE", "Memcpy HtoD (Host -> Device)"],
+  ["DEVICE_TO_HOST", "Memcpy DtoH (Device -> Host)"],
+]);
+
 /** A count or rank, or `NONE` where it is absent, negative or Ascend's "no value", 2^32 - 1. */
 export function rowOrNone(value: number): number {
   return value >= 0 && value < 2 ** 31 ? value : NONE;
@@ -63,6 +68,16 @@ export class KinetoEvents {
   copyOrSet(event: TraceEvent, kind: number): void {
     const row = this.addWork(event, kind, event.text(Field.Name));
     this.tables.device.columns.bytes[row] = event.whole(Field.Bytes) || 0;
+  }
+
+  /** MTIA files all that its streams do under one category. A transfer has a direction. */
+  mtiaWork(event: TraceEvent): void {
+    const { strings } = this.tables.profile;
+    if (event.has(Field.Direction)) {
+      const name = strings.intern(mtiaCopies.get(strings.get(event.text(Field.Direction))) ?? "Memcpy");
+      const row = this.addWork(event, DeviceKind.Copy, name);
+      this.tables.device.columns.bytes[row] = event.whole(Field.Bytes) || 0;
+    } else if (!/^event_(record|wait)$/.test(strings.get(event.text(Field.Name)))) this.kernel(event);
   }
 
   wait(event: TraceEvent): void {

@@ -20,6 +20,9 @@ import { idSchema } from "./links.js";
 export const MAX_OFFSET_US = Number.MAX_SAFE_INTEGER / 1000;
 const MAX_DURATION_NS = 30 * 86_400e9;
 
+/** As the id of an event of no known category: whether it shows that the job used a device. */
+export const Stranger = { Other: 0, OfDevice: 1 } as const;
+
 /** The tables that a trace's events are gathered in, and what both vendors' events have in common. */
 export class TraceTables {
   readonly host: TableBuilder<typeof hostSchema>;
