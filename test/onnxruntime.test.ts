@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { advise, graph } from "../src/index.js";
+import { advise, graph, whatIf } from "../src/index.js";
 import { whyslow } from "./support/cli.js";
 import { corpus, describeCorpus } from "./support/corpus.js";
 import { madeNodes, onnxBytes } from "./support/made-graph.js";
@@ -185,6 +185,8 @@ describe("a made ONNX Runtime profile", () => {
     );
     const checksOf = ({ findings }) => findings.map(({ check }) => check);
     expect(checksOf(await advise(saved("profile.json", jsonOf(runs[0]))))).toEqual(["host-bound"]);
+    const faster = await whatIf(saved("profile.json", jsonOf(runs[0])), [{ target: "kernel:AddKernel", speedup: 2 }]);
+    expect(faster.savingNs).toBe(95e3);
     const report = await advise(saved("profile.json", jsonOf(runs.flat())));
     expect([report.ranks[0].overall.kernelCount, report.ranks[0].steps.length, checksOf(report)]).toEqual([300, 5, []]);
   });

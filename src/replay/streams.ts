@@ -1,4 +1,5 @@
 // The device's side of the graph: a start and an end node for each event, added in the order of their launches.
+import { deviceDialectOf } from "../dialects/index.js";
 import { DeviceKind } from "../model/events.js";
 import type { Profile } from "../model/profile.js";
 import { lowerBound, NONE } from "../model/table.js";
@@ -54,7 +55,7 @@ export class Streams {
     const startNs = device.startNs[row];
     const endNs = startNs + device.durationNs[row];
     const previous = stream.latestRow === NONE ? NONE : stream.ends[stream.ends.length - 1];
-    const launchedNs = launch === NONE ? Number.NEGATIVE_INFINITY : graph.timeNs(launch) + LAUNCH_NS;
+    const launchedNs = launch === NONE ? Number.NEGATIVE_INFINITY : this.launchedNs(row, launch);
     const freeNs = previous === NONE ? Number.NEGATIVE_INFINITY : graph.timeNs(previous) + TURNAROUND_NS;
     const other = this.awaitedElsewhere(row, stream, Math.max(launchedNs, freeNs));
     const otherNs = other === NONE ? Number.NEGATIVE_INFINITY : graph.timeNs(other) + TURNAROUND_NS;
@@ -87,6 +88,15 @@ export class Streams {
     stream.latestRow = row;
     if (gpu !== NONE) this.turn = { gpu, end };
     return end;
+  }
+
+  /** When an event can start. Where only its operator is recorded, that may launch at any time until it ends. */
+  private launchedNs(row: number, launch: number): number {
+    const { device, host } = this.profile;
+    const soonestNs = this.graph.timeNs(launch) + LAUNCH_NS;
+    if (device.launch[row] !== NONE || deviceDialectOf(this.profile).launchesFromQueue || device.operator[row] === NONE)
+      return soonestNs;
+    return Math.max(soonestNs, Math.min(device.startNs[row], soonestNs + host.durationNs[device.operator[row]]));
   }
 
   /**
