@@ -18,6 +18,24 @@ async function insightsOf(path: string, options: AdviseOptions = {}) {
   return (id: string) => contentOf(insights.find((insight) => insight.id === id));
 }
 
+test.each([
+  ["CheckpointFunctionBackward", undefined, 1],
+  ["TanhBackward0", 5, 1],
+  ["TanhBackward0", undefined, 2],
+])("MFU leaves out recomputation: a layer within %s, with the sequence number %s", async (node, sequence, calls) => {
+  const inputs = { shapes: [0, 1].map(() => [4096, 4096]), dtypes: ["c10::Half", "c10::Half"] };
+  const trace = madeTrace().steps(3, 2000, (trace, at) => {
+    trace.operator(node, at + 990, 100);
+    for (const from of [at + 10, at + 1000]) {
+      trace.operator("aten::linear", from, 50, { sequence }).operator("aten::mm", from + 1, 40, inputs);
+      trace.kernel("gemm", from + 20, 900, { launchAt: from + 5 });
+    }
+  });
+  const path = trace.write(scratch(), "trace.json", { deviceProperties: [{ id: 0, name: "NVIDIA A100-SXM4-80GB" }] });
+  const [limit] = (await advise(path)).ranks[0].insights.find(({ id }) => id === "roofline").data.limits;
+  expect(limit.computeShare).toBeCloseTo((calls * 2 * 4096 ** 3) / 312e12 / 2e-3, 2);
+});
+
 function fileWith(name: string, content: string) {
   const path = join(scratch(), name);
   writeFileSync(path, content);

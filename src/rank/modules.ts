@@ -29,12 +29,13 @@ export interface Modules {
   pass: Uint8Array;
 }
 
-const Role = { Plain: 0, Module: 1, AutogradNode: 2, Recompute: 3 } as const;
+const Role = { Plain: 0, Module: 1, AutogradNode: 2, Recompute: 3, Layer: 4 } as const;
 const MODULE_PREFIX = "nn.Module: ";
 
 function roleOf(name: string): number {
   if (name.startsWith(MODULE_PREFIX)) return Role.Module;
   if (/^CheckpointFunctionBackward$|checkpoint\.py\(\d+\): recompute_fn$/.test(name)) return Role.Recompute;
+  if (/^aten::(linear|conv\dd|scaled_dot_product_attention|matmul|einsum)$/.test(name)) return Role.Layer;
   return /^autograd::engine::evaluate_function|^\w+Backward\d*$|^torch::autograd::/.test(name)
     ? Role.AutogradNode
     : Role.Plain;
@@ -85,7 +86,7 @@ function findModules(facts: Facts): Modules {
   for (let row = 0; row < roles.length; row++) {
     const name = names[row];
     const role = roles[row];
-    const origin = role === Role.Plain ? undefined : forward.get(row);
+    const origin = role === Role.Plain || role === Role.Layer ? undefined : forward.get(row);
     const from = origin ?? callers[row];
     if (from !== NONE) {
       module[row] = module[from];
@@ -101,6 +102,8 @@ function findModules(facts: Facts): Modules {
       call[row] = NONE;
     } else {
       if (role === Role.AutogradNode) pass[row] = Pass.Backward;
+      // Without stacks, only this shows `use_reentrant=False`: the backward pass calls a layer with gradients on.
+      if (role === Role.Layer && pass[row] === Pass.Backward && host.autogradNode[row] > 0) pass[row] = Pass.Recompute;
       if (call[row] === NONE && kind[row] === HostKind.Operator) call[row] = row;
     }
   }

@@ -37,7 +37,9 @@ export function limitOf(facts: Facts, peaks: DevicePeaks | undefined): Limit | n
     flops: Math.round(perStep((rate) => rate.flops)),
     bytes: Math.round(bytes),
     computeShare: rates.every(peakOf)
-      ? shareOf(perStep((rate) => rate.flops / ((peakOf(rate) as number) * 1e3)))
+      ? shareOf(
+          perStep((rate) => (rate.flops * (1 - rate.recomputedCount / rate.count)) / ((peakOf(rate) as number) * 1e3)),
+        )
       : null,
     memoryShare: peaks ? shareOf(bytes / peaks.gbps) : null,
     modelledShare: rounded(Math.min(1, modelledNs / (matrixNs(facts) || modelledNs))),

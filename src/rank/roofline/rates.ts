@@ -6,6 +6,7 @@ import type { Facts } from "../facts.js";
 import { hostRowsNamed } from "../host-rows.js";
 import { detailedTotalsOf } from "../kernels.js";
 import { matrixUnitOf, Unit } from "../matrix-units.js";
+import { modulesOf, Pass } from "../modules.js";
 import { operatorsOf } from "../operators.js";
 import { callerOf } from "../source.js";
 import { steadyFlagsOf } from "../work.js";
@@ -23,6 +24,8 @@ export interface Rate {
   flops: number;
   bytes: number;
   count: number;
+  /** How many of them repeat a forward call, for activation checkpointing. */
+  recomputedCount: number;
   totalNs: number;
 }
 
@@ -56,6 +59,7 @@ function rateFor(name: string, shapes: string, dtypes: string, cost: Cost | null
     flops: cost.flops * (precision === "fp4" ? 2 : 1),
     bytes: cost.elements * dtypeBytes(dtype) + (cost.otherBytes ?? 0),
     count: 0,
+    recomputedCount: 0,
     totalNs: 0,
   };
 }
@@ -124,6 +128,7 @@ function operatorRates(facts: Facts): Rates {
   const byRow = ratesByRow(facts);
   if (byRow.size === 0) return { all: [], of: () => undefined };
   const steady = facts.of(steadyFlagsOf);
+  const { pass } = facts.of(modulesOf);
   const unitOf = strings.memo(matrixUnitOf);
   const uncounted = new Uint8Array(host.length);
   const modelled = new Uint8Array(host.length);
@@ -137,6 +142,7 @@ function operatorRates(facts: Facts): Rates {
   function charge(owner: number, ns: number): Rate {
     const rate = byRow.get(owner) as Rate;
     rate.count += uncounted[owner];
+    if (pass[owner] === Pass.Recompute) rate.recomputedCount += uncounted[owner];
     uncounted[owner] = 0;
     rate.totalNs += ns;
     return rate;
