@@ -25,6 +25,7 @@ test.each(["affinity", "aicpu", "environment", "devices", "kernels"] as const)(
 
 test.each([
   ["# notes\nservices: {}", /r\.yaml:2: is not a rule file/],
+  ["kernels:\n  - class: matmul\n    contains: x\n    class: x", /r\.yaml:4: Map keys must be unique/],
   ["affinity: []\naicpu: []", /r\.yaml:1: holds affinity and aicpu rules/],
   ["affinity:\n  - api: f\n    patterns: [add--mul]", /r\.yaml:3: patterns: expected operators/],
   ["affinity:\n  - api: f\n    patterns: ['(add){0,99}-mul']", /r\.yaml:3: .*at most 12/],

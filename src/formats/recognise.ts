@@ -3,12 +3,13 @@ import { realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { onFile } from "../io/files.js";
 import { FileError, type Notice } from "../model/errors.js";
+import { formatNumber } from "../model/format.js";
 import type { RankSource } from "../model/profile.js";
 import { Candidate } from "./candidate.js";
 import { type Folder, listFolder } from "./folder.js";
 import type { Format } from "./format.js";
 import { FORMATS } from "./formats.js";
-import { nothingLeft, optionally } from "./left-out.js";
+import { leftOut, nothingLeft, optionally } from "./left-out.js";
 import { oneForEachRank, withLateRank } from "./one-for-each-rank.js";
 import { serverRanks } from "./server-folder.js";
 
@@ -50,7 +51,6 @@ function search(root: string, notices: Notice[]): RankSource[] {
   const attempt = <T>(find: () => T[]): T[] => optionally(notices, find) ?? [];
   /** Links can lead to one place twice, or in a circle. */
   function isNew(path: string): boolean {
-    if (seen.size > MAX_FOLDERS) return false;
     return seen.size < seen.add(onFile(path, () => realpathSync.native(path))).size;
   }
   function fileRanks({ path, files }: Folder): RankSource[] {
@@ -64,6 +64,10 @@ function search(root: string, notices: Notice[]): RankSource[] {
   for (let depth = 0; depth <= MAX_DEPTH; depth++) {
     const sources = level.flatMap(fileRanks);
     const below = level.flatMap(({ path, folders }) => folders.map((name) => join(path, name)));
+    if (below.splice(Math.max(0, MAX_FOLDERS - seen.size)).length > 0) {
+      const reason = `holds more folders than the limit of ${formatNumber(MAX_FOLDERS)}, and the rest were not searched`;
+      notices.push(leftOut(new FileError(root, reason)));
+    }
     level = below.flatMap((path) =>
       attempt(() => {
         if (!isNew(path)) return [];

@@ -5,6 +5,7 @@ import { unitInName } from "../formats/benchmarks/names.js";
 import { bytesIn, nanosecondsIn } from "../formats/benchmarks/units.js";
 import { readYaml } from "../io/yaml.js";
 import type { Better, Metric } from "../model/benchmarks.js";
+import { groupBy } from "../model/collections.js";
 import { type Notice, noticeOf } from "../model/errors.js";
 import { text } from "../model/text.js";
 import { parseThreshold, THRESHOLD_FORMS } from "../model/threshold.js";
@@ -75,13 +76,20 @@ function limitIn({ metric, unit }: Metric, written: number | string): number | s
 export function readBudgets(path: string): Budgets {
   const file = readYaml(path);
   const entries = file.as(schema).budgets;
-  const applies = (entry: (typeof entries)[number], { benchmark, metric }: Metric): boolean =>
-    fits(entry.benchmark, benchmark) && fits(entry.metric, metric);
+  // A generated file has an entry for each benchmark, so only those with a star are tried on all.
+  const byName = groupBy(entries.keys(), (index) => {
+    const { benchmark } = entries[index];
+    return benchmark?.includes("*") ? undefined : benchmark;
+  });
+  const fitting = ({ benchmark, metric }: Metric): number[] =>
+    [...(byName.get(undefined) ?? []), ...(byName.get(benchmark) ?? [])]
+      .filter((index) => fits(entries[index].benchmark, benchmark) && fits(entries[index].metric, metric))
+      .sort((a, b) => a - b);
   return {
     budgetOf(metric) {
       const budget: Budget = {};
-      for (const [index, entry] of entries.entries()) {
-        if (!applies(entry, metric)) continue;
+      for (const index of fitting(metric)) {
+        const entry = entries[index];
         const { benchmark: _, metric: __, max, min, ...plain } = entry;
         Object.assign(budget, plain);
         for (const [key, written] of [
@@ -95,15 +103,18 @@ export function readBudgets(path: string): Budgets {
       }
       return budget;
     },
-    unused: (metrics) =>
-      entries.flatMap((entry, index): Notice[] => {
-        if (metrics.some((metric) => applies(entry, metric))) return [];
+    unused(metrics) {
+      const used = new Set<number>();
+      for (const metric of metrics) for (const index of fitting(metric)) used.add(index);
+      return entries.flatMap((_, index): Notice[] => {
+        if (used.has(index)) return [];
         const { line } = file.errorAt(["budgets", index], "");
         const said = text(
           `the budget on line ${line} fits no benchmark and metric`,
           `第 ${line} 行的预算没有匹配任何基准测试和指标`,
         );
         return [noticeOf("unused-budget", path, said)];
-      }),
+      });
+    },
   };
 }

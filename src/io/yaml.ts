@@ -1,4 +1,4 @@
-import { isNode, LineCounter, parseDocument } from "yaml";
+import { type Document, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
 import type { ZodType } from "zod";
 import { FileError } from "../model/errors.js";
 import { readText } from "./text.js";
@@ -13,11 +13,32 @@ export interface YamlFile {
   as<T>(schema: ZodType<T>): T;
 }
 
+/** Where a map repeats a key. The library's own check compares each key with all before it, for minutes in a large file. */
+function repeatedKeyOffset(document: Document): number | undefined {
+  let offset: number | undefined;
+  visit(document, {
+    Map(_, { items }) {
+      const seen = new Set<unknown>();
+      const keys = items.map(({ key }) => key).filter(isScalar);
+      offset = keys.find(({ value }) => seen.size === seen.add(value).size)?.range?.[0];
+      return offset === undefined ? undefined : visit.BREAK;
+    },
+  });
+  return offset;
+}
+
 export function readYaml(path: string): YamlFile {
   const lineCounter = new LineCounter();
-  const document = parseDocument(readText(path, MAX_YAML_BYTES), { lineCounter, prettyErrors: false, merge: true });
+  const document = parseDocument(readText(path, MAX_YAML_BYTES), {
+    lineCounter,
+    prettyErrors: false,
+    merge: true,
+    uniqueKeys: false,
+  });
   const [fault] = document.errors;
   if (fault) throw new FileError(path, fault.message, lineCounter.linePos(fault.pos[0]).line);
+  const repeated = repeatedKeyOffset(document);
+  if (repeated !== undefined) throw new FileError(path, "Map keys must be unique", lineCounter.linePos(repeated).line);
 
   let value: unknown;
   try {

@@ -2,7 +2,11 @@
 
 import { type Metric, metricKey, type Unread } from "../../model/benchmarks.js";
 import { FileError, type Notice } from "../../model/errors.js";
+import { formatNumber } from "../../model/format.js";
 import { fieldsOf, listOf } from "../loose-json.js";
+
+/** Judging one takes about 5 kB. */
+const MAX_METRICS = 250_000;
 
 /** What one file holds. */
 export interface Parsed {
@@ -44,6 +48,8 @@ export function mergeRuns(path: string, metrics: Metric[], merged = new Map<stri
     if (!earlier) merged.set(key, { ...metric, runs: [...metric.runs] });
     else if (earlier.unit === metric.unit) for (const run of metric.runs) earlier.runs.push(run);
     else throw new FileError(path, `${metric.benchmark} is measured in both ${earlier.unit} and ${metric.unit}`);
+    if (merged.size > MAX_METRICS)
+      throw new FileError(path, `has more than the limit of ${formatNumber(MAX_METRICS)} measurements`);
   }
   return merged;
 }

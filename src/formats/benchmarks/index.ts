@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { onFile } from "../../io/files.js";
 import { parseRecords } from "../../io/loose-records.js";
-import { readText } from "../../io/text.js";
+import { assertItemsWithin, readText } from "../../io/text.js";
 import type { BenchmarkResults, Metric, Origin, PerfDump } from "../../model/benchmarks.js";
 import { FileError, UsageError } from "../../model/errors.js";
 import { baseline } from "./baseline.js";
@@ -26,6 +26,9 @@ import { serving, servingTable } from "./serving.js";
 const JSON_FORMATS = [baseline, jmh, hyperfine, pytestBenchmark, googleBenchmark, serving, custom, plain];
 const TEXT_FORMATS = [catch2, servingTable, rust, go];
 const MAX_FILE_BYTES = 256 * 2 ** 20;
+/** Each line of text, and each field of JSON, may become a result of about a kilobyte. */
+const MAX_LINES = 3_000_000;
+const MAX_FIELDS = 2_000_000;
 const MAX_LINE_LENGTH = 4096;
 /** A log may start with `[INFO]` or `[1/20]`, which no result in JSON does. */
 const JSON_START = /^\s*(\{|\[\s*[{\]]|\[\s*$)/;
@@ -68,9 +71,11 @@ async function readFile(path: string): Promise<FileResults> {
   const content = readText(path, MAX_FILE_BYTES);
   if (content.trim() === "") throw new FileError(path, "is empty");
   if (JSON_START.test(content)) {
+    assertItemsWithin(path, content, MAX_FIELDS, "fields", ['":', "{"]);
     const json = parseRecords(path, content);
     return { ...(await parseAs(JSON_FORMATS, path, json)), origin: originOfJson(json) };
   }
+  for (const end of ["\n", "\r"]) assertItemsWithin(path, content, MAX_LINES, "lines", [end]);
   const lines = linesOf(content);
   if (isPerfDump(lines)) return { format: "es2panda", metrics: [], dumps: perfDumps(path, lines) };
   return { ...(await parseAs(TEXT_FORMATS, path, lines)), origin: originOfText(lines) };

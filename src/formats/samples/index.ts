@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { assertFileWithin } from "../../io/files.js";
 import { readTextChunks } from "../../io/text.js";
 import { FileError } from "../../model/errors.js";
+import { formatNumber } from "../../model/format.js";
 import type { SampleSeries } from "../../model/warmup.js";
 import { jsonSeries } from "./json.js";
 import { isLog, logTable } from "./log.js";
@@ -9,6 +10,7 @@ import { seriesOfTable, type Table } from "./table.js";
 import { textTable } from "./text.js";
 
 const MAX_SAMPLE_BYTES = 200 * 2 ** 20;
+const MAX_SERIES = 100_000;
 const START_BYTES = 128 * 1024;
 /** A log may start with `[2025-01-31 …]`, `[1/20]` or `{'loss': …}`, which JSON does not. */
 const JSON_START = /^\s*(\{\s*["}]|\[\s*([{["\]]|-?\d+(\.\d+)?([eE][-+]?\d+)?\s*(,|\]?\s*$)))/;
@@ -32,6 +34,8 @@ export function readSamples(path: string, column?: string): SampleSeries[] {
   const [start = ""] = readTextChunks(path, START_BYTES);
   if (start.includes("\0")) throw new FileError(path, "is not text; unpack it, or save it as CSV");
   const all = JSON_START.test(start) ? jsonSeries(path, start, column) : textSeries(path, start, column);
+  if (all.length > MAX_SERIES)
+    throw new FileError(path, `has more than the limit of ${formatNumber(MAX_SERIES)} series`);
   const series = all.filter(({ samples }) => samples.length > 0);
   if (series.length === 0) throw new FileError(path, "holds no samples");
   for (const { samples } of series) {

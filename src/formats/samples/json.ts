@@ -99,8 +99,8 @@ function listsTable(path: string, fields: Fields): Table<number> {
 export function jsonSeries(path: string, start: string, column: string | undefined): SampleSeries[] {
   if (RECORD_LINES.test(start)) return seriesOfTable(path, recordTable(path, onLines(path)), column);
   const json = parseRecords(path, readText(path));
-  if (isJmh(json)) return jmhSeries(path, json);
   if (holdsNumbers(json)) return [{ name: "", unit: null, samples: numbersOf(path, json) }];
+  if (isJmh(json)) return jmhSeries(path, json);
   if (Array.isArray(json) && json.every(holdsNumbers)) {
     return json.map((list, index) => ({ name: `${index + 1}`, unit: null, samples: numbersOf(path, list) }));
   }
@@ -111,7 +111,7 @@ export function jsonSeries(path: string, start: string, column: string | undefin
     throw new FileError(path, `is the state of Transformers' Trainer, which does not time its steps; ${advice}`);
   }
   const list = Array.isArray(json) ? json : (fields.results ?? fields.series ?? fields.samples ?? fields.log_history);
-  const records = rowsOf(list);
+  const records = holdsNumbers(list) ? [] : rowsOf(list);
   const named = [fields, ...records].flatMap((record) => namedSeries(path, record));
   if (named.length > 0) return named;
   if (records.length > 0) return seriesOfTable(path, recordTable(path, listed(records)), column);

@@ -6,8 +6,7 @@ import { type Column, chosenColumns, namingColumn, RATE, unitOf } from "./column
 /** With more names than this, a column numbers the rows and does not group them. */
 const MAX_NAMES = 10_000;
 const MAX_PART = 2 ** 18;
-/** V8 stores an array that is made longer than this as a dictionary. */
-const MAX_PRESIZED = 2 ** 25;
+const BLOCK_LENGTH = 2 ** 16;
 
 export interface Table<Row> {
   columns: Column[];
@@ -18,6 +17,14 @@ export interface Table<Row> {
 }
 
 type Part = Float64Array<ArrayBuffer>;
+
+/** V8 would store a long `new Array(length)` as a dictionary, and copy whole numbers at the first fraction. */
+function listOfFractions(length: number): number[] {
+  const block = Array.from({ length: Math.min(length, BLOCK_LENGTH) }, () => 0.5);
+  const list = ([] as number[]).concat(...Array(Math.ceil(length / BLOCK_LENGTH)).fill(block));
+  list.length = length;
+  return list;
+}
 
 /** An array that grows would hold its values more than twice over, and abort the process at 112 million. */
 class LongList {
@@ -42,23 +49,14 @@ class LongList {
   }
 
   take(): number[] {
-    const lists: number[][] = [];
-    let [part, at] = [new Float64Array(0), 0];
-    for (let left = this.length; left > 0; left -= MAX_PRESIZED) {
-      // Starting with a fraction spares V8 a copy, from whole numbers to fractions.
-      const list = [0.5];
-      list.length = Math.min(left, MAX_PRESIZED);
-      for (let i = 0; i < list.length; i++) {
-        if (at === part.length) {
-          // This gives the memory back now, not at some later collection.
-          if (part.buffer.resizable) part.buffer.resize(0);
-          [part, at] = [this.parts.shift() as Part, 0];
-        }
-        list[i] = part[at++];
-      }
-      lists.push(list);
+    const list = listOfFractions(this.length);
+    let at = 0;
+    for (const part of this.parts.splice(0)) {
+      for (let i = 0; i < part.length && at < list.length; i++) list[at++] = part[i];
+      // This gives the memory back now, not at some later collection.
+      if (part.buffer.resizable) part.buffer.resize(0);
     }
-    return lists.length === 1 ? lists[0] : ([] as number[]).concat(...lists);
+    return list;
   }
 }
 

@@ -1,5 +1,6 @@
 // The XSpace protobuf of JAX and TensorFlow: planes of lines of events, with names held once for each plane.
 import { readBytes } from "../../io/files.js";
+import { announcePhase } from "../../io/phases.js";
 import { MAX_MESSAGE_BYTES, ProtobufWalker, type Span } from "../../io/protobuf.js";
 import { Stats } from "./stats.js";
 
@@ -114,6 +115,8 @@ export interface Space {
 }
 
 export function openSpace(path: string): Space {
+  // Recognising the file has read it whole once already.
+  announcePhase("release");
   const file = new ProtobufWalker(readBytes(path, MAX_MESSAGE_BYTES), path, "XPlane profile");
   const space: Space = { planes: new Map() };
   file.root((field) => {
