@@ -31,6 +31,8 @@ export const END_TOLERANCE_NS = { device: 30_000, host: 2_000_000 };
 const TRIED_CALLS = 96;
 /** A job repeats itself, so a wrong offset can fit this share of the calls that the right one does, or the reverse. */
 const RIVAL_SHARE = 0.7;
+/** In fewer steps, too many calls keep their distance by chance. */
+const COMPARED_STEPS = { least: 4, most: 8 };
 
 export function onJobClock({ offsetNs, rate }: Clock, timeNs: number): number {
   return offsetNs + rate * timeNs;
@@ -57,37 +59,34 @@ export function canBeOneCall(member: Member, row: number, other: Member, otherRo
   return isPointToPoint(other, otherRow) && (own !== theirs || (own !== "send" && own !== "recv"));
 }
 
-/** The offset on which most calls of two ranks end together; of several, the one at which their steps do too. */
-function guess(member: Member, other: Member): { line: Omit<Clock, "base">; count: number } | null {
-  const marked = [member, other].every(({ summary }) => summary.stepSource === "marked");
-  const numberOf = ({ summary, calls }: Member, row: number): number =>
-    marked ? summary.steps[calls.step[row]].number : 0;
-  const theirs = groupBy(other.calls.step.keys(), (row) => numberOf(other, row));
-  const rows = [...member.calls.step.keys()].filter((row) => theirs.has(numberOf(member, row))).slice(0, TRIED_CALLS);
-  const readings = rows
-    .flatMap((row) =>
-      (theirs.get(numberOf(member, row)) as number[])
-        .slice(0, TRIED_CALLS)
-        .filter((otherRow) => canBeOneCall(member, row, other, otherRow))
-        .map((otherRow) => readingOf(member, row, other, otherRow)),
-    )
-    .sort((a, b) => a.gapNs - b.gapNs);
-  if (readings.length === 0) return null;
+interface Guess {
+  line: Omit<Clock, "base">;
+  /** Of the readings that agree on it. */
+  count: number;
+}
 
-  const spanNs = endOf(member, rows[rows.length - 1]) - endOf(member, rows[0]);
-  const onHost = member.calls.groups.every((group) => group.onHost);
-  const widthNs = 2 * END_TOLERANCE_NS[onHost ? "host" : "device"] + (MAX_DRIFT / 5) * Math.abs(spanNs);
-  let end = 0;
-  const windows = readings.map(({ gapNs }, first) => {
-    while (end < readings.length && readings[end].gapNs <= gapNs + widthNs) end++;
-    return { first, count: end - first, gapNs };
-  });
+function areMarked(...members: Member[]): boolean {
+  return members.every(({ summary }) => summary.stepSource === "marked");
+}
+
+/** How much later some steps end on the other rank's clock. Without marks, the last steps are compared. */
+function stepGapNs(member: Member, other: Member, numbers: number[]): number {
+  const marked = areMarked(member, other);
   const stepEndNs = ({ summary }: Member, number: number): number => {
     const step = marked ? summary.steps.find((one) => one.number === number) : summary.steps.at(-1);
     return step ? step.startNs + step.durationNs : 0;
   };
-  const numbers = [...new Set(rows.map((row) => numberOf(member, row)))];
-  const expectedNs = median(numbers.map((number) => stepEndNs(other, number) - stepEndNs(member, number)));
+  return median(numbers.map((number) => stepEndNs(other, number) - stepEndNs(member, number)));
+}
+
+/** The most gaps that lie within `widthNs`; of several such sets, the one nearest to `expectedNs`. */
+function agreeing<T extends { gapNs: number }>(all: T[], widthNs: number, expectedNs: number): T[] {
+  const gaps = all.toSorted((a, b) => a.gapNs - b.gapNs);
+  let end = 0;
+  const windows = gaps.map(({ gapNs }, first) => {
+    while (end < gaps.length && gaps[end].gapNs <= gapNs + widthNs) end++;
+    return { first, count: end - first, gapNs };
+  });
   const most = largestBy(windows, ({ count }) => count).count;
   const nearest = largestBy(
     windows.filter(({ count }) => count >= RIVAL_SHARE * most),
@@ -97,7 +96,78 @@ function guess(member: Member, other: Member): { line: Omit<Clock, "base">; coun
     windows.filter(({ gapNs }) => Math.abs(gapNs - nearest.gapNs) <= widthNs),
     (window) => window.count,
   );
-  return { line: follow(member, other, fit(readings.slice(first, first + count)), widthNs), count };
+  return gaps.slice(first, first + count);
+}
+
+/** By step number, the rows of the steps that have the usual number of calls. Of many calls, the first and the last. */
+function usualSteps({ summary, calls }: Member): Map<number, number[]> {
+  const steps = groupBy(calls.step.keys(), (row) => summary.steps[calls.step[row]].number);
+  const usual = largestBy([[], ...groupBy(steps, ([, rows]) => rows.length).values()], ({ length }) => length);
+  const leftOut = (rows: number[]): number => Math.max(0, rows.length - TRIED_CALLS);
+  return new Map(usual.map(([number, rows]) => [number, rows.toSpliced(TRIED_CALLS / 2, leftOut(rows))]));
+}
+
+/** How far apart two calls would end at some time, if the clocks' drift explains how that changes from step to step. */
+function steadyGapNs(endsNs: number[], othersNs: number[], atNs: number): number | null {
+  const last = endsNs.length - 1;
+  const rate = (othersNs[last] - othersNs[0]) / (endsNs[last] - endsNs[0]);
+  if (!(Math.abs(rate - 1) <= MAX_DRIFT)) return null;
+  for (let at = 1; at < last; at++) {
+    if (Math.abs(othersNs[at] - othersNs[0] - rate * (endsNs[at] - endsNs[0])) > END_TOLERANCE_NS.device) return null;
+  }
+  return othersNs[0] + rate * (atNs - endsNs[0]) - atNs;
+}
+
+/**
+ * In a pipeline, most calls are within a layer, and those of two stages or replicas keep step at a wrong offset. But
+ * only a call that two ranks share ends the same time apart in every step, so these alone are asked.
+ */
+function guessBySharedCalls(member: Member, other: Member): Guess | null {
+  const [own, theirs] = [usualSteps(member), usualSteps(other)];
+  const common = [...own.keys()].filter((number) => theirs.has(number));
+  if (common.length < COMPARED_STEPS.least) return null;
+  const numbers = common.filter((_, at) => at % Math.ceil(common.length / COMPARED_STEPS.most) === 0);
+  const [ownRows, theirRows] = [own, theirs].map((steps) => numbers.map((number) => steps.get(number) as number[]));
+  const endsOf = (one: Member, steps: number[][]): number[][] =>
+    steps[0].map((_, place) => steps.map((rows) => endOf(one, rows[place])));
+  const [ownEndsNs, theirEndsNs] = [endsOf(member, ownRows), endsOf(other, theirRows)];
+  const middleNs = ownEndsNs[0][numbers.length >> 1];
+  const shared: { gapNs: number; readings: Reading[] }[] = [];
+  for (const [place, endsNs] of ownEndsNs.entries()) {
+    for (let otherPlace = 0; otherPlace < theirEndsNs.length; otherPlace++) {
+      const othersNs = theirEndsNs[otherPlace];
+      const gapNs = steadyGapNs(endsNs, othersNs, middleNs);
+      if (gapNs !== null && canBeOneCall(member, ownRows[0][place], other, theirRows[0][otherPlace]))
+        shared.push({ gapNs, readings: endsNs.map((atNs, at) => ({ atNs, gapNs: othersNs[at] - atNs })) });
+    }
+  }
+  if (shared.length === 0) return null;
+  const chosen = agreeing(shared, END_TOLERANCE_NS.device, stepGapNs(member, other, numbers));
+  const readings = chosen.flatMap((call) => call.readings);
+  return { line: fit(readings), count: readings.length };
+}
+
+/** The offset on which most calls of two ranks end together; of several, the one at which their steps do too. */
+function guess(member: Member, other: Member): Guess | null {
+  const marked = areMarked(member, other);
+  const numberOf = ({ summary, calls }: Member, row: number): number =>
+    marked ? summary.steps[calls.step[row]].number : 0;
+  const theirs = groupBy(other.calls.step.keys(), (row) => numberOf(other, row));
+  const rows = [...member.calls.step.keys()].filter((row) => theirs.has(numberOf(member, row))).slice(0, TRIED_CALLS);
+  const readings = rows.flatMap((row) =>
+    (theirs.get(numberOf(member, row)) as number[])
+      .slice(0, TRIED_CALLS)
+      .filter((otherRow) => canBeOneCall(member, row, other, otherRow))
+      .map((otherRow) => readingOf(member, row, other, otherRow)),
+  );
+  if (readings.length === 0) return null;
+
+  const spanNs = endOf(member, rows[rows.length - 1]) - endOf(member, rows[0]);
+  const onHost = member.calls.groups.every((group) => group.onHost);
+  const widthNs = 2 * END_TOLERANCE_NS[onHost ? "host" : "device"] + (MAX_DRIFT / 5) * Math.abs(spanNs);
+  const numbers = [...new Set(rows.map((row) => numberOf(member, row)))];
+  const chosen = agreeing(readings, widthNs, stepGapNs(member, other, numbers));
+  return { line: follow(member, other, fit(chosen), widthNs), count: chosen.length };
 }
 
 /** A line through the first calls soon misses the later ones, so it is fitted again to ever more of them. */
@@ -177,6 +247,24 @@ function joinByMessages(joiner: ClockJoiner, group: Group): void {
   }
 }
 
+function joinByGuesses(joiner: ClockJoiner, { memberships }: Group, guessOf: typeof guess): void {
+  const { length } = memberships;
+  // In a grid of ranks, those that share a group lie a divisor of the whole apart.
+  const strides = Array.from({ length: length >> 1 }, (_, at) => at + 1).filter(
+    (stride) => stride === 1 || length % stride === 0,
+  );
+  for (const [index, { member }] of memberships.entries()) {
+    let best: (Guess & { other: Member }) | undefined;
+    for (const stride of strides) {
+      const other = memberships[index - stride]?.member;
+      const found = other && !joiner.areJoined(member, other) && guessOf(member, other);
+      if (found && found.count > (best?.count ?? 0)) best = { other, ...found };
+      if (best && 2 * best.count > Math.min(TRIED_CALLS, member.calls.step.length)) break;
+    }
+    if (best) joiner.join(member, best.other, best.line);
+  }
+}
+
 /** `aligned` has the groups in which a call's order tells it on every rank. The others' ranks are joined by guesses. */
 export function clocksOf(members: Member[], groups: Group[], aligned: Map<Group, Alignment>): Clocks {
   const joiner = new ClockJoiner(members);
@@ -197,22 +285,12 @@ export function clocksOf(members: Member[], groups: Group[], aligned: Map<Group,
 
   for (const group of groups) if (group.onHost) joinByMessages(joiner, group);
 
-  for (const { memberships } of groups) {
-    const { length } = memberships;
-    // In a grid of ranks, those that share a group lie a divisor of the whole apart.
-    const strides = Array.from({ length: length >> 1 }, (_, at) => at + 1).filter(
-      (stride) => stride === 1 || length % stride === 0,
+  for (const group of groups) {
+    const isPipeline = group.memberships.every(
+      ({ member, rows }) => areMarked(member) && rows.some((row) => isPointToPoint(member, row)),
     );
-    for (const [index, { member }] of memberships.entries()) {
-      let best: { other: Member; line: Omit<Clock, "base">; count: number } | undefined;
-      for (const stride of strides) {
-        const other = memberships[index - stride]?.member;
-        const found = other && !joiner.areJoined(member, other) && guess(member, other);
-        if (found && found.count > (best?.count ?? 0)) best = { other, ...found };
-        if (best && 2 * best.count > Math.min(TRIED_CALLS, member.calls.step.length)) break;
-      }
-      if (best) joiner.join(member, best.other, best.line);
-    }
+    if (isPipeline && !group.onHost) joinByGuesses(joiner, group, guessBySharedCalls);
   }
+  for (const group of groups) joinByGuesses(joiner, group, guess);
   return joiner.clocks;
 }

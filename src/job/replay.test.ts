@@ -128,6 +128,25 @@ describe("a saving is within 5% of simulating the fix", { timeout: 600_000 }, ()
     ));
 });
 
+test.each([
+  { data: 3, steps: 4, slow: 16, seed: 2143281148 },
+  { data: 4, steps: 6, slow: 1, seed: 1 },
+])("stages that name no groups are not aligned by the calls within their layers: %j", async (given) => {
+  const [layout, forward] = [{ ...given, tensor: 2, stages: 3, microBatches: 3 }, healthy(given.seed)];
+  const job = simulatedJob(layout, { forward: (place) => forward(place) * (place.rank === given.slow ? 1.6 : 1) });
+  const found = findingsOf(await analysed(job.write({ metadata: false })), "slow-rank");
+  expect(found).toMatchObject([{ ranks: [given.slow] }]);
+  expect(Number(found[0].savingNs) / (job.stepNs - simulatedJob(layout, { forward }).stepNs)).toBeCloseTo(1, 1);
+});
+
+test("three unnamed groups that finish a call together by chance stay three", async () => {
+  const [layout, forward] = [{ data: 2, tensor: 2, stages: 2, microBatches: 3, steps: 4 }, healthy(2147483627)];
+  const job = simulatedJob(layout, { forward: (place) => forward(place) * (place.stage + 1) });
+  const [{ savingNs }] = findingsOf(await analysed(job.write({ metadata: false })), "stage-imbalance");
+  const even = simulatedJob(layout, { forward: (place) => forward(place) * 1.5 });
+  expect(Number(savingNs) / (job.stepNs - even.stepNs)).toBeCloseTo(1, 1);
+});
+
 test("a healthy job has no late rank, and its heat map is blank", { timeout: 600_000 }, () =>
   fc.assert(
     fc.asyncProperty(cases(2, 1), async ({ layout, options, seed }) => {

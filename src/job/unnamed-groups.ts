@@ -83,13 +83,16 @@ export function withoutCoincidences({ memberships }: Group, sets: Arrival[][]): 
   for (const [key, same] of [...groupBy(sets.keys(), (index) => keys[index])].sort((a, b) => a[1].length - b[1].length))
     for (const { membership } of sets[same[0]].length > 1 ? sets[same[0]] : []) commonest.set(membership, key);
 
-  return sets.flatMap((set) => {
+  /** A set may hold three groups or more, of which one hint takes out only some. */
+  function callsIn(set: Arrival[]): Arrival[][] {
     // Nothing shows that parts which never wait for each other are in one call, so any hint splits them.
     const hints = [(arrival: Arrival) => smallestKey(arrival, 0)];
     if (set.length < memberships.length) hints.push(({ membership }) => commonest.get(membership));
     const parts = hints.map((keyOf) => split(set, keyOf)).find((one) => one.length > 1 && !showsWaiting(one));
-    return parts ?? split(set, (arrival) => smallestKey(arrival, APART_SHARE));
-  });
+    const found = parts ?? split(set, (arrival) => smallestKey(arrival, APART_SHARE));
+    return found.length > 1 ? found.flatMap(callsIn) : found;
+  }
+  return sets.flatMap(callsIn);
 }
 
 export function subsetsAmong({ memberships }: Group, sets: Arrival[][]): Subset[] {
