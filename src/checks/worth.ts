@@ -41,7 +41,7 @@ export function couldWinBack(facts: Facts, bestCase: Edit): boolean {
 }
 
 /** Where no pair of recordings checks a factor, the fix is taken to gain this much less or more than it says. */
-const GUESSED_GAINS = { cautious: 0.6, hopeful: 1.25 };
+export const GUESSED_GAINS = { cautious: 0.6, hopeful: 1.25 };
 
 /** An edit whose factors are a guess, with the forms that give its range. */
 export function guessed(edit: Edit): { edit: Edit; cautious: Edit; hopeful: Edit } {

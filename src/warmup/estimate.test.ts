@@ -42,6 +42,12 @@ test.each([
   expect(estimateWarmup(values)).toMatchObject({ verdict, steadyFrom });
 });
 
+test.each([1, 3, 10])("a series that switches level every %i samples has the mean of both", (stay) => {
+  const { steadyFrom, steady } = estimateWarmup(noisy(1200, (i) => (i < 60 ? 30 : Math.floor(i / stay) % 2 ? 6 : 4)));
+  expect(steadyFrom).toBeCloseTo(60, -1);
+  expect(steady?.mean).toBeCloseTo(5, 1);
+});
+
 test("finds a short warm-up in a long series, and prices it", () => {
   const estimate = estimateWarmup(noisy(200_000, (i) => (i < 100 ? 30 : 10)));
   expect(estimate.steadyFrom).toBe(100);

@@ -13,6 +13,12 @@ test("wins what can hide behind compute, and no more", async () => {
   expect(await found("exposed-communication", reducing(() => 2000, 8000).write())).toMatchObject([{ savingNs: 2e6 }]);
 });
 
+test("hiding all of it is the best case, and the range says so", async () => {
+  expect(await found("exposed-communication", reducing(() => 6000, 4000).write())).toMatchObject([
+    { basis: "assumed", savingRangeNs: [0.9 * 0.6 * 4e6, 4.4e6] },
+  ]);
+});
+
 test("leaves communication alone that compute hides", async () => {
   const job = new MadeJob(2).steps(3, (made) =>
     made.collective(made.world, 8000, "allreduce", undefined, { background: true }).compute(() => 9800),

@@ -1,5 +1,6 @@
 import { scaledTransfers } from "../../job/edits.js";
 import { matchedOf } from "../../job/match.js";
+import type { JobEdit } from "../../job/replay.js";
 import type { Spelling } from "../../model/engine-settings.js";
 import { formatNs, formatShare } from "../../model/format.js";
 import { type Listing, listing, tableOf } from "../../model/listing.js";
@@ -8,6 +9,7 @@ import type { JobCheck } from "../check.js";
 import { lessExposed } from "../serving/ranks.js";
 import { spellingsOf } from "../serving/settings.js";
 import { workloadFor } from "../workload.js";
+import { GUESSED_GAINS } from "../worth.js";
 import {
   byOperation,
   certaintyText,
@@ -106,17 +108,20 @@ export const exposedCommunication: JobCheck<Figures, Traffic> = {
     const hiddenShares = new Map(
       all.map((one) => [one.member, Math.min(1, one.spareComputeNs / (one.transmitNs ?? Infinity))]),
     );
-    const hiding = scaledTransfers((one, row) => {
-      const transferNs = one.calls.durationNs[row] - matchedOf(job.matching, one).waitNs[row];
-      return 1 - ((hiddenShares.get(one) ?? 0) * supportedNs(job, one, row)) / (transferNs || 1);
-    });
+    const hiding = (gain: number): JobEdit =>
+      scaledTransfers((one, row) => {
+        const transferNs = one.calls.durationNs[row] - matchedOf(job.matching, one).waitNs[row];
+        return 1 - (gain * (hiddenShares.get(one) ?? 0) * supportedNs(job, one, row)) / (transferNs || 1);
+      });
     const operations = byOperation(job, member);
     return [
       {
         variant: traffic,
         rank: member.rank,
         ranks: all.filter((one) => one.timeNs >= LEAST_SHARE * one.member.summary.stepNs).map((one) => one.member.rank),
-        jobEdit: canHide ? hiding : undefined,
+        jobEdit: canHide ? hiding(1) : undefined,
+        // A transfer cannot hide behind a kernel that needs its result, and a trace does not show which do.
+        formsNs: canHide ? [job.replay.savingNs(hiding(GUESSED_GAINS.cautious)) ?? 0] : [],
         minSavingShare: LEAST_SAVING_SHARE,
         staysUnpriced: share >= LARGE_SHARE,
         priority:
