@@ -2,16 +2,9 @@
 // `npm run bench -- savings [FOLDER]`, where FOLDER holds what bench/record-pairs.py or record-gpu-pairs.py recorded.
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { runChecks } from "../src/advisor/run-checks.js";
-import { checks } from "../src/checks/index.js";
-import { defaultSettings } from "../src/config/settings.js";
-import { readProfile } from "../src/formats/profile.js";
-import { findRanks } from "../src/formats/recognise.js";
 import { advise, type Change, whatIf } from "../src/index.js";
 import { formatNs, formatShare } from "../src/model/format.js";
 import { formatRange, type RangeNs } from "../src/model/saving.js";
-import { Facts } from "../src/rank/facts.js";
-import { operatorCostOf } from "../src/rank/profiler-cost.js";
 import { max, median, min } from "../src/stats/descriptive.js";
 import { corpus } from "../test/support/corpus-path.js";
 
@@ -118,19 +111,13 @@ interface Prediction {
   savingNs: number | null;
   /** `whatif` gives none. */
   savingRangeNs?: RangeNs | null;
-  /** With what the profiler adds to operators left in, as it is in both recordings of a pair. */
-  profiledNs?: number | null;
 }
 
 async function predict(path: string, cause: Cause): Promise<Prediction> {
   if (typeof cause !== "string") return whatIf(path, [cause]);
   const { stepNs, findings } = await advise(path);
   const { savingNs = null, savingRangeNs = null } = findings.find(({ check }) => check === cause) ?? {};
-  const profile = await readProfile(findRanks(path).sources[0]);
-  const facts = new Facts(profile).replacing(operatorCostOf, () => 0);
-  const own = checks.filter(({ id }) => id === cause);
-  const { advice } = await runChecks(own, { profile, facts, settings: defaultSettings(), graph: null });
-  return { stepNs, savingNs, savingRangeNs, profiledNs: advice[0]?.savingNs };
+  return { stepNs, savingNs, savingRangeNs };
 }
 
 /** A prediction within this share of the measured saving is close. */
@@ -153,7 +140,7 @@ async function outcomeOf({ name, cause, before, after }: Pair): Promise<Outcome>
   const savingsNs = predictions.map(({ stepNs }, turn) => stepNs - afters[turn].stepNs);
   const middle = (of: (prediction: Prediction) => number | null | undefined): number =>
     median(predictions.map((prediction) => of(prediction) ?? 0));
-  const [stepNs, predictedNs] = [middle((one) => one.stepNs), middle((one) => one.profiledNs ?? one.savingNs)];
+  const [stepNs, predictedNs] = [middle((one) => one.stepNs), middle((one) => one.savingNs)];
   const measuredNs = median(savingsNs);
   const rangeNs: RangeNs = [middle((one) => one.savingRangeNs?.[0]), middle((one) => one.savingRangeNs?.[1])];
   const isNone = predictedNs < NO_GAIN_SHARE * stepNs && measuredNs < NO_GAIN_SHARE * stepNs;
@@ -162,7 +149,6 @@ async function outcomeOf({ name, cause, before, after }: Pair): Promise<Outcome>
     row: {
       pair: name,
       step: formatNs(stepNs),
-      shown: formatNs(middle((one) => one.savingNs)),
       predicted: formatNs(predictedNs),
       range: isInside === null ? "" : formatRange(rangeNs),
       measured: formatNs(measuredNs),

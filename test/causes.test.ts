@@ -217,8 +217,8 @@ test("a job that waits for launches only because operators are recorded is not h
     );
   expect((await found(recordedAt(0.01), "host-bound")).savingNs).toBeCloseTo(400e3, -5);
   const slight = await found(recordedAt(0.5), "host-bound");
-  expect(slight.savingNs).toBeCloseTo(175e3, -5);
-  expect(slight.savingRangeNs[1]).toBeGreaterThan(400e3);
+  expect(slight.savingNs).toBeCloseTo(400e3, -5);
+  expect(slight.savingRangeNs[0]).toBeCloseTo(160e3, -5);
   expect(await found(recordedAt(1.5), "host-bound")).toBeUndefined();
 });
 

@@ -21,6 +21,7 @@ import type { Edit } from "../rank/edit.js";
 import type { Facts } from "../rank/facts.js";
 import { lossesOf } from "../rank/lost-records.js";
 import { notARunOf } from "../rank/not-a-run.js";
+import { unprofiled } from "../rank/root-causes.js";
 import { stepsOf } from "../rank/steps.js";
 import { replayOf } from "../replay/replay.js";
 import { sum } from "../stats/descriptive.js";
@@ -117,6 +118,12 @@ function priceNs({ edit, jobEdit, savingNs }: Problem, context: Context | JobCon
   return edit ? context.facts.of(replayOf).savingNs(edit) : null;
 }
 
+/** None for a fix that the profiler does not flatter. */
+function unprofiledPriceNs({ edit, sparesOperators }: Problem, context: Context | JobContext): number[] {
+  if (!edit || !sparesOperators || "job" in context) return [];
+  return [context.facts.of(replayOf).savingNs(unprofiled(context.facts, edit)) ?? []].flat();
+}
+
 function priced(check: AnyCheck, problem: Problem, context: Context | JobContext, ownRank: number | null): Priced {
   const { variant = ONLY_VARIANT, subject, links, minSavingShare = 0, priority = "low", rank = ownRank } = problem;
   if (!variantsOf(check).includes(variant)) throw new Error(`the variant "${variant}" is not declared`);
@@ -125,7 +132,9 @@ function priced(check: AnyCheck, problem: Problem, context: Context | JobContext
   if (problem.hidden) return { problem, key, advice: null };
   const wholeNs = priceNs(problem, context);
   const pricedNs = wholeNs && Math.min(wholeNs, step.stepNs);
-  const tooSmall = pricedNs !== null && pricedNs < minSavingShare * step.stepNs;
+  const leastNs = minSavingShare * step.stepNs;
+  const unprofiledNs = pricedNs !== null && pricedNs >= leastNs ? unprofiledPriceNs(problem, context) : [];
+  const tooSmall = pricedNs !== null && Math.min(pricedNs, ...unprofiledNs) < leastNs;
   if (tooSmall && !problem.staysUnpriced) return { problem, key, advice: null };
   const savingNs = tooSmall ? null : pricedNs;
   const evidence = {
@@ -142,7 +151,12 @@ function priced(check: AnyCheck, problem: Problem, context: Context | JobContext
     section: check.section,
     priority: savingNs === null ? priority : priorityOf(savingNs, step.stepNs),
     savingNs,
-    ...sureness(problem, savingNs, step.stepNs, "facts" in context ? context.facts : undefined),
+    ...sureness(
+      { ...problem, formsNs: [...(problem.formsNs ?? []), ...unprofiledNs] },
+      savingNs,
+      step.stepNs,
+      "facts" in context ? context.facts : undefined,
+    ),
     ...(problem.tradeOff && { tradeOff: problem.tradeOff }),
     rank,
     ranks: problem.ranks ?? (rank === null ? [] : [rank]),

@@ -57,6 +57,8 @@ export interface Problem<Figures = object, Variant extends string = string> {
   /** Where the edit rests on a factor or a guess: its cautious and hopeful forms, which give the saving's range. */
   cautious?: Edit;
   hopeful?: Edit;
+  /** The fix spares the host operators or launches, which the profiler slows. It must win without that too. */
+  sparesOperators?: boolean;
   /** What such forms win, for a check that works that out itself. */
   formsNs?: number[];
   /** By default "assumed" where there are such forms, and else "replayed". */

@@ -2,7 +2,6 @@
 import { type Edit, type Shrink, withGain } from "../rank/edit.js";
 import type { Facts } from "../rank/facts.js";
 import type { TimedEvents } from "../rank/intervals.js";
-import { withoutProfilerOf } from "../rank/root-causes.js";
 import { replayOf } from "../replay/replay.js";
 import { sum } from "../stats/descriptive.js";
 import { perStep, type Side, shareOfStep } from "./evidence.js";
@@ -46,12 +45,4 @@ export const GUESSED_GAINS = { cautious: 0.6, hopeful: 1.25 };
 /** An edit whose factors are a guess, with the forms that give its range. */
 export function guessed(edit: Edit): { edit: Edit; cautious: Edit; hopeful: Edit } {
   return { edit, cautious: withGain(edit, GUESSED_GAINS.cautious), hopeful: withGain(edit, GUESSED_GAINS.hopeful) };
-}
-
-/** The same for an edit that spares the host operators. A second recording would show the profiler's share as won too. */
-export function guessedOnHost(facts: Facts, edit: Edit): ReturnType<typeof guessed> {
-  return {
-    ...guessed({ ...edit, after: facts.of(withoutProfilerOf) }),
-    hopeful: withGain(edit, GUESSED_GAINS.hopeful),
-  };
 }

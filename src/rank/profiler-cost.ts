@@ -103,9 +103,18 @@ function bursts(host: HostEvents, threadCount: number, frameNs: number, operator
   return time.build();
 }
 
-/** The profiler's own time on the host: for Python frames, operators and runtime calls. */
-export function profilerTimeOf(facts: Facts): Intervals {
+function costOf(facts: Facts, operatorNs: number): Intervals {
   const { host, threads } = facts.profile;
-  const [{ frameNs }, operatorNs] = [facts.ofHost(tracerOf), facts.ofHost(operatorCostOf)];
+  const { frameNs } = facts.ofHost(tracerOf);
   return frameNs + operatorNs > 0 ? bursts(host, threads.length, frameNs, operatorNs) : new Collector().build();
+}
+
+/** The Python tracer's own time on the host. */
+export function tracerTimeOf(facts: Facts): Intervals {
+  return costOf(facts, 0);
+}
+
+/** That, and the profiler's time for operators and runtime calls. */
+export function profilerTimeOf(facts: Facts): Intervals {
+  return costOf(facts, facts.ofHost(operatorCostOf));
 }

@@ -8,7 +8,7 @@ import { hostOperators, launches } from "../needs.js";
 import { recordedWith } from "../recording.js";
 import { appliesTo, pytorchOnly } from "../versions.js";
 import { ownModel } from "../workload.js";
-import { couldWinBack, guessedOnHost, MIN_SHARE, matters } from "../worth.js";
+import { couldWinBack, guessed, MIN_SHARE, matters } from "../worth.js";
 import { optimizerUses, sequenceUses, type Use } from "./affinity-uses.js";
 
 interface Figures {
@@ -85,7 +85,8 @@ export const affinityApi: Check<Figures, "fusion" | "swap"> = {
       problems.push({
         ...problemOf(context, fusions),
         variant: "fusion",
-        ...guessedOnHost(facts, withoutSpared(fusions)),
+        sparesOperators: true,
+        ...guessed(withoutSpared(fusions)),
         minSavingShare: MIN_SHARE,
       });
     }

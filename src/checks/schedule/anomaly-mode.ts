@@ -5,7 +5,7 @@ import { recordingRowsOf } from "../../rank/autograd.js";
 import type { Edit } from "../../rank/edit.js";
 import { hostRowsNamed } from "../../rank/host-rows.js";
 import { unionOfRows } from "../../rank/intervals.js";
-import { withoutRootCausesOf, withoutRootCausesOrProfilerOf } from "../../rank/root-causes.js";
+import { withoutRootCausesOrTracerOf } from "../../rank/root-causes.js";
 import { launchedIn, selfTimesOf } from "../../rank/work.js";
 import type { Check } from "../check.js";
 import { perStep, steadyRows, sumNs, worstWindows } from "../evidence.js";
@@ -41,7 +41,7 @@ export const anomalyMode: Check<Figures> = {
       host: [{ rows, keep: 0 }],
       unblock: rows,
       device: [{ rows: launchedIn(facts, unionOfRows(host, rows)), keep: 0 }],
-      after: facts.of(withoutRootCausesOrProfilerOf),
+      after: facts.of(withoutRootCausesOrTracerOf),
     };
     const selfNs = facts.of(selfTimesOf);
     const turnedOff = (stackNs: number): Edit => ({
@@ -58,7 +58,8 @@ export const anomalyMode: Check<Figures> = {
         },
         edit: turnedOff(STACK_NS.usual),
         cautious: untested,
-        hopeful: { ...turnedOff(STACK_NS.hopeful), after: facts.of(withoutRootCausesOf) },
+        sparesOperators: true,
+        hopeful: turnedOff(STACK_NS.hopeful),
         minSavingShare: MIN_SHARE,
       },
     ];

@@ -4,7 +4,6 @@ import { text } from "../../model/text.js";
 import { recordingRowsOf } from "../../rank/autograd.js";
 import type { Edit } from "../../rank/edit.js";
 import { hostRowsNamed } from "../../rank/host-rows.js";
-import { withoutProfilerOf } from "../../rank/root-causes.js";
 import { workloadOf } from "../../rank/workload.js";
 import type { Check } from "../check.js";
 import { mainLocation, perStep, steadyRows } from "../evidence.js";
@@ -38,10 +37,7 @@ export const autogradInInference: Check<Figures> = {
     if (!loops && hostRowsNamed(facts, pytorchNames.ofTraining).length > 0) return [];
     const rows = steadyRows(facts, "host", facts.of(recordingRowsOf));
     if (rows.length < LEAST_NODES) return [];
-    const less = (nodeNs: number): Edit => ({
-      host: [shrinkBy(host, rows, () => nodeNs)],
-      after: facts.of(withoutProfilerOf),
-    });
+    const less = (nodeNs: number): Edit => ({ host: [shrinkBy(host, rows, () => nodeNs)] });
     return [
       {
         links: ["https://docs.pytorch.org/docs/stable/notes/autograd.html#locally-disabling-gradient-computation"],
@@ -51,7 +47,8 @@ export const autogradInInference: Check<Figures> = {
         },
         edit: less(NODE_NS.usual),
         cautious: less(NODE_NS.cautious),
-        hopeful: { ...less(NODE_NS.hopeful), after: undefined },
+        hopeful: less(NODE_NS.hopeful),
+        sparesOperators: true,
         minSavingShare: MIN_SHARE,
         // The memory comes back whatever the time does.
         staysUnpriced: true,

@@ -6,7 +6,7 @@ import type { Workload } from "../../model/workload.js";
 import { steadyBreakdownOf } from "../../rank/breakdown.js";
 import type { Edit } from "../../rank/edit.js";
 import { hostCount } from "../../rank/host-rows.js";
-import { withoutRootCausesOf, withoutRootCausesOrProfilerOf } from "../../rank/root-causes.js";
+import { withoutRootCausesOrTracerOf } from "../../rank/root-causes.js";
 import { replayOf } from "../../replay/replay.js";
 import type { Check, Wording } from "../check.js";
 import {
@@ -77,7 +77,7 @@ export const blockingSync: Check<EventFigures> = {
     const replacedBy = (leftNs: number, goes = (_call: number): boolean => true): Edit => ({
       unblock: unblock.filter(goes),
       host: [shrinkBy(host, reads.filter(goes), (row) => host.durationNs[row] - leftNs)],
-      after: facts.of(withoutRootCausesOrProfilerOf),
+      after: facts.of(withoutRootCausesOrTracerOf),
     });
     const edit = replacedBy(LAUNCH_NS);
     const decides = strings.memo((name) => DECIDING_READ.test(name));
@@ -92,9 +92,10 @@ export const blockingSync: Check<EventFigures> = {
         },
         edit,
         cautious: replacedBy(2 * LAUNCH_NS, (call) => !decides(host.name[call])),
-        hopeful: reads.length > 0 ? { ...replacedBy(0), after: facts.of(withoutRootCausesOf) } : undefined,
+        hopeful: reads.length > 0 ? replacedBy(0) : undefined,
         formsNs: isBusy ? [BUSY_DEVICE_SHARE * (facts.of(replayOf).savingNs(edit) ?? 0)] : [],
         basis: "calibrated",
+        sparesOperators: true,
         minSavingShare: MIN_SAVING_SHARE,
       },
     ];

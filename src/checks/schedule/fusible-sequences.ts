@@ -10,12 +10,13 @@ import { type Text, text } from "../../model/text.js";
 import type { Workload } from "../../model/workload.js";
 import { type Edit, withGain } from "../../rank/edit.js";
 import type { Facts } from "../../rank/facts.js";
+import { withoutTracerOf } from "../../rank/root-causes.js";
 import { steadinessOf } from "../../rank/steps.js";
 import type { Check, Need, Problem } from "../check.js";
 import { locationOf, perStep, sourceColumn, sumNs } from "../evidence.js";
 import { deviceEvents, kernelDetails, shapes } from "../needs.js";
 import { ownModel } from "../workload.js";
-import { guessedOnHost } from "../worth.js";
+import { guessed } from "../worth.js";
 
 interface Figures {
   sequenceCount: number;
@@ -138,8 +139,8 @@ function fixFor({ vendor, framework, compiled }: Workload): Text {
 const COMPILED_GAINS = { cautious: 0.75, likely: 1.25, hopeful: 1.5 };
 
 function formsOf(facts: Facts, absorbed: number[]): Pick<Problem, "edit" | "cautious" | "hopeful"> {
-  const fused = fusedEdit(facts, absorbed);
-  const forms = guessedOnHost(facts, fused);
+  const fused = { ...fusedEdit(facts, absorbed), after: facts.of(withoutTracerOf) };
+  const forms = guessed(fused);
   if (facts.profile.meta.vendor === "ascend") return forms;
   const onDevice = (form: Edit, gain: number): Edit => ({ ...form, device: withGain(fused, gain).device });
   return {
@@ -190,6 +191,7 @@ export const fusibleSequences: Check<Figures> = {
         },
         ...formsOf(facts, absorbedRows(profile, sequences)),
         minSavingShare: MIN_SAVING_SHARE,
+        sparesOperators: true,
       },
     ];
   },

@@ -18,7 +18,7 @@ import {
 } from "../../rank/intervals.js";
 import { causeTimesOf, timeOfCause } from "../../rank/ledger.js";
 import { modelRunsOf } from "../../rank/model-runs.js";
-import { withoutRootCausesOf, withoutRootCausesOrProfilerOf } from "../../rank/root-causes.js";
+import { withoutRootCausesOf, withoutRootCausesOrTracerOf } from "../../rank/root-causes.js";
 import { steadinessOf, stepsOf } from "../../rank/steps.js";
 import { workloadOf } from "../../rank/workload.js";
 import type { Check, Context, Problem } from "../check.js";
@@ -99,7 +99,7 @@ function launchBound(
   const keeps = variant === "reads-back" ? KEEPS.compiled : KEEPS.graphs;
   const keeping = (keep: number): Edit => ({
     hostTime: [{ intervals: dispatch, keep }],
-    after: facts.of(withoutRootCausesOrProfilerOf),
+    after: facts.of(withoutRootCausesOrTracerOf),
   });
   return [
     {
@@ -118,10 +118,11 @@ function launchBound(
       },
       edit: keeping(keeps.likely),
       cautious: keeping(keeps.cautious),
-      // A second recording would show the profiler's share as won too.
+      // A second recording with stacks shows the tracer's share as won too.
       hopeful: { ...keeping(keeps.hopeful), after: facts.of(withoutRootCausesOf) },
       basis: variant === "gpu" ? "calibrated" : "assumed",
       minSavingShare: 0.05,
+      sparesOperators: true,
     },
   ];
 }

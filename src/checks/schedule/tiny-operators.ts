@@ -8,7 +8,7 @@ import type { Edit } from "../../rank/edit.js";
 import type { Facts } from "../../rank/facts.js";
 import { blockingRolesOf, timeInRole } from "../../rank/host-roles.js";
 import { coveredNs, longestWindows, unionOfWindows } from "../../rank/intervals.js";
-import { withoutRootCausesOf, withoutRootCausesOrProfilerOf } from "../../rank/root-causes.js";
+import { withoutRootCausesOrTracerOf } from "../../rank/root-causes.js";
 import { sourceOf } from "../../rank/source.js";
 import { lengthNs, steadinessOf } from "../../rank/steps.js";
 import { inclusiveWorkOf, launchedIn, outermostOperatorsOf } from "../../rank/work.js";
@@ -112,7 +112,7 @@ export const tinyOperators: Check<Figures> = {
     const keeping = (keep: number): Edit => ({
       hostTime: [{ intervals, keep }],
       device: [{ rows, keep }],
-      after: facts.of(withoutRootCausesOrProfilerOf),
+      after: facts.of(withoutRootCausesOrTracerOf),
     });
     const stepRoundCount = perStep(facts, sum(loops.map(({ rows, period }) => Math.floor(rows.length / period))));
     return [
@@ -129,7 +129,8 @@ export const tinyOperators: Check<Figures> = {
         },
         edit: keeping(KEEP.usual),
         cautious: keeping(KEEP.cautious),
-        hopeful: { ...keeping(KEEP.hopeful), after: facts.of(withoutRootCausesOf) },
+        hopeful: keeping(KEEP.hopeful),
+        sparesOperators: true,
         minSavingShare: LEAST_SHARE,
       },
     ];

@@ -12,13 +12,14 @@ import type { Facts } from "../../rank/facts.js";
 import { hostRowsNamed } from "../../rank/host-rows.js";
 import { unionOfWindows } from "../../rank/intervals.js";
 import { kernelClassesOf } from "../../rank/kernel-class.js";
+import { withoutTracerOf } from "../../rank/root-causes.js";
 import { lengthNs } from "../../rank/steps.js";
 import { sum } from "../../stats/descriptive.js";
 import type { Check, Problem } from "../check.js";
 import { byName, locationOf, nameTable, perStep, steadyRows, sumNs, worstOf } from "../evidence.js";
 import { gpuOnly, hostOperators, launches } from "../needs.js";
 import { withArguments } from "../snippets.js";
-import { guessedOnHost, MIN_SHARE, shrinkBy } from "../worth.js";
+import { guessed, MIN_SHARE, shrinkBy } from "../worth.js";
 
 interface Figures {
   count: number;
@@ -128,8 +129,9 @@ function problemsOf(facts: Facts, name: string, calls: number[]): Problem<Figure
         windows: worstOf(updates),
         location: locationOf(facts, "host", updates[0].row),
       },
-      ...guessedOnHost(facts, editOf(facts, updates, loops, fusable)),
+      ...guessed({ ...editOf(facts, updates, loops, fusable), after: facts.of(withoutTracerOf) }),
       minSavingShare: MIN_SHARE,
+      sparesOperators: true,
     },
   ];
 }

@@ -11,7 +11,6 @@ import { type Intervals, intersect, longestWindows, subtract, totalNs, unionOfWi
 import { hostOwnersOf } from "../../rank/ledger.js";
 import { type ModelRun, modelRunsOf } from "../../rank/model-runs.js";
 import { profilerTimeOf } from "../../rank/profiler-cost.js";
-import { withoutProfilerOf } from "../../rank/root-causes.js";
 import { sourceOf } from "../../rank/source.js";
 import { stepsOf } from "../../rank/steps.js";
 import type { Check } from "../check.js";
@@ -108,10 +107,18 @@ export const passGaps: Check<Figures, Variant> = {
     const evidence = { figures, windows: longestWindows(idle), location };
     if (variant !== "serial") return [{ variant, evidence, priority: "medium" }];
     // Some requests, such as those with a grammar, need the last token before the next pass can be prepared.
-    const hopeful = { unblock: waits };
-    const edit = { ...hopeful, after: facts.of(withoutProfilerOf) };
-    const cautious = { ...edit, unblock: waits.filter((_, at) => at % 2 === 0) };
-    return [{ variant, evidence, edit, cautious, hopeful, minSavingShare: LEAST_SHARE / 2, staysUnpriced: true }];
+    const cautious = { unblock: waits.filter((_, at) => at % 2 === 0) };
+    return [
+      {
+        variant,
+        evidence,
+        edit: { unblock: waits },
+        cautious,
+        sparesOperators: true,
+        minSavingShare: LEAST_SHARE / 2,
+        staysUnpriced: true,
+      },
+    ];
   },
   word({ count, timeNs, gapNs, hasStacks, mostly, overlap }, { variant, costOf }) {
     const [cost, gap, how] = [costOf(timeNs), formatNs(gapNs), howTo(overlap)];
