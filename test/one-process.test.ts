@@ -1,8 +1,13 @@
 // GPUs that share a process, and processes that share a GPU, against a simulation of the job after the fix.
+
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
+import { findRanks } from "../src/formats/recognise.js";
 import { advise, whatIf } from "../src/index.js";
 import { scratch } from "./support/cli.js";
+import { corpus, describeCorpus } from "./support/corpus.js";
 import { type Job, rocprofProcess, STEPS, simulate, writers } from "./support/made-process.js";
 import { writeRocpd } from "./support/made-rocprof.js";
 import { saved } from "./support/profiles.js";
@@ -48,6 +53,14 @@ describe.each(Object.entries(writers))("%s", (_, write) => {
   });
 });
 
+test("without marks, an iteration is found across the GPUs that take turns in it", async () => {
+  const run = simulate({ gpus: twice(12, 200), launchUs: 10, handOver: "stream" });
+  for (const [at, kernel] of run.kernels.entries()) kernel.name = `kernel${at % 24}`;
+  const { ranks } = await advise(writers.kineto({ ...run, steps: [] }));
+  for (const { stepSource, stepNs } of ranks)
+    expect([stepSource, stepNs / run.stepNs]).toEqual(["inferred", expect.closeTo(1, 1)]);
+});
+
 test("a fix to kernels is priced on every GPU that runs them", async () => {
   const job = { gpus: twice(30, 200), launchUs: 10, handOver: "stream" as const };
   const savingOf = async (gpus: Job["gpus"]) => {
@@ -86,5 +99,18 @@ describe("rocprofv3's processes in one file", () => {
   test("on two machines are two ranks", async () => {
     const { ranks } = await advise(asJson([rocprofProcess(run), rocprofProcess(run, { hostname: "b" })]));
     expect(ranks.map(({ overall }) => overall.kernelCount)).toEqual([40 * STEPS, 40 * STEPS]);
+  });
+});
+
+describeCorpus("a real trace whose later layers are moved to a second GPU", () => {
+  test.each(["b200-eager", "h100-qwen"])("%s keeps its step and its findings", async (name) => {
+    const [{ path }] = findRanks(corpus(`kineto/${name}`)).sources;
+    const trace = JSON.parse(gunzipSync(readFileSync(path)).toString());
+    const work = trace.traceEvents.filter(({ cat }) => /^(kernel|gpu_mem)/.test(cat)).sort((a, b) => a.ts - b.ts);
+    for (const [at, { args }] of work.entries()) args.device = Number(2 * at >= work.length);
+    const [one, two] = [await advise(path), await advise(saved("two.json", JSON.stringify(trace)))];
+    expect([two.ranks.length, two.stepNs]).toEqual([2, one.stepNs]);
+    expect(two.findings.map(({ check }) => check)).toEqual(one.findings.map(({ check }) => check));
+    expect(two.findings[0].savingNs / one.stepNs).toBeCloseTo(one.findings[0].savingNs / one.stepNs, 1);
   });
 });

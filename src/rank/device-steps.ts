@@ -42,13 +42,17 @@ export function launchTimes(facts: Facts, mask: number): Float64Array {
   return inTimeOrder(gatherDoubles(host.startNs, rows.subarray(0, count)));
 }
 
-/** The stream with the most compute time. */
-export function mainStreamOf({ profile: { device, streams } }: Facts): number {
+/** The streams by their compute time, most first. */
+export function streamsByWorkOf({ profile: { device, streams } }: Facts): number[] {
   const busyNs = new Float64Array(streams.length);
   for (let row = 0; row < device.length; row++) {
     if (device.kind[row] === DeviceKind.Compute) busyNs[device.stream[row]] += device.durationNs[row];
   }
-  return busyNs.reduce((best, ns, stream) => (ns > busyNs[best] ? stream : best), 0);
+  return [...streams.keys()].sort((a, b) => busyNs[b] - busyNs[a]);
+}
+
+export function mainStreamOf(facts: Facts): number {
+  return facts.whole.of(streamsByWorkOf)[0] ?? 0;
 }
 
 /** When each device row was asked for. Work that was queued before the recording began gets minus infinity. */

@@ -9,6 +9,7 @@ import type { Facts } from "./facts.js";
 import { coveredNs } from "./intervals.js";
 import { kernelClassesOf } from "./kernel-class.js";
 import { traceSpanOf } from "./lost-records.js";
+import { takeTurns } from "./process.js";
 import { type Sequence, sequenceOf } from "./sequence.js";
 import type { StepMark } from "./step-marks.js";
 import { oneTimeWorkOf } from "./warm-up.js";
@@ -157,7 +158,12 @@ function marksAt(facts: Facts, { startsNs, endsNs, roles }: Sequence, cuts: numb
 
 /** The iterations on the host's timeline; none where nothing repeats clearly. */
 export function inferIterations(facts: Facts): StepMark[] {
-  const sequence = sequenceOf(facts);
+  // GPUs that take turns make one iteration together, unless some only set the job up.
+  const joint = facts.whole.of(takeTurns) ? iterationsIn(facts, sequenceOf(facts, true)) : [];
+  return joint.length > 0 ? joint : iterationsIn(facts, sequenceOf(facts, false));
+}
+
+function iterationsIn(facts: Facts, sequence: Sequence): StepMark[] {
   const { names } = sequence;
   const counts = new Uint32Array(facts.profile.strings.size);
   for (const name of names) counts[name]++;

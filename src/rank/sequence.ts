@@ -1,7 +1,7 @@
 import { HostRole } from "../dialects/dialect.js";
 import { DeviceKind, HostKind } from "../model/events.js";
 import { NONE, rowsWhere } from "../model/table.js";
-import { isLinkedOf, issuerOf, issueTimesOf, mainStreamOf } from "./device-steps.js";
+import { isLinkedOf, issuerOf, issueTimesOf, streamsByWorkOf } from "./device-steps.js";
 import type { Facts } from "./facts.js";
 import { roleColumn, rowsInRole } from "./host-roles.js";
 
@@ -26,8 +26,8 @@ function outermostOperator({ profile: { host } }: Facts, row: number): number {
   return at;
 }
 
-function workRows(facts: Facts): number[] {
-  const { device, host } = facts.profile;
+function workRows(facts: Facts, ofAllGpus: boolean): number[] {
+  const { device, host, streams } = facts.profile;
   if (device.length === 0) {
     const thread = host.thread[host.kind.indexOf(HostKind.Operator)];
     const isOperator = (row: number): boolean => host.kind[row] === HostKind.Operator;
@@ -36,12 +36,17 @@ function workRows(facts: Facts): number[] {
       (row) => isOperator(row) && host.thread[row] === thread && !isOperator(host.parent[row]),
     );
   }
-  const mainStream = facts.of(mainStreamOf);
+  const isMain = new Uint8Array(streams.length);
+  const gpus = new Set<number>();
+  for (const stream of facts.whole.of(streamsByWorkOf).slice(0, ofAllGpus ? undefined : 1)) {
+    if (!gpus.has(streams[stream].device)) isMain[stream] = 1;
+    gpus.add(streams[stream].device);
+  }
   const issuedNs = facts.of(issueTimesOf);
   return rowsWhere(
     device.length,
     (row) =>
-      device.stream[row] === mainStream && device.kind[row] === DeviceKind.Compute && Number.isFinite(issuedNs[row]),
+      isMain[device.stream[row]] === 1 && device.kind[row] === DeviceKind.Compute && Number.isFinite(issuedNs[row]),
   );
 }
 
@@ -60,10 +65,11 @@ function turnRows(facts: Facts): number[] {
   );
 }
 
-export function sequenceOf(facts: Facts): Sequence {
+/** Of the main stream, or of the main stream of each GPU. */
+export function sequenceOf(facts: Facts, ofAllGpus: boolean): Sequence {
   const { profile } = facts;
   const { host, device } = profile;
-  const [work, turns] = [workRows(facts), turnRows(facts)];
+  const [work, turns] = [workRows(facts, ofAllGpus), turnRows(facts)];
   const onDevice = device.length > 0;
   const askedNs = onDevice ? facts.of(issueTimesOf) : host.startNs;
   const hostRoles = roleColumn(facts);

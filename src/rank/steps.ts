@@ -11,6 +11,7 @@ import { coveredNs, longestWindows, subtract, totalNs, unionOfWindows } from "./
 import { inferIterations } from "./iterations.js";
 import { lossesOf, traceSpanOf } from "./lost-records.js";
 import { passesOf } from "./passes.js";
+import { jointFactsOf } from "./process.js";
 import { nameKinds } from "./step-kinds.js";
 import type { StepMark } from "./step-marks.js";
 import { stepMarksOf } from "./step-marks.js";
@@ -179,6 +180,9 @@ function ofPasses(facts: Facts, marked: StepMark[]): Steps | null {
 
 export function stepsOf(facts: Facts): Steps {
   if (facts.selection) return over(facts.whole.of(stepsOf), facts.selection.steps);
+  // One GPU may run only some of a step's layers.
+  const process = jointFactsOf(facts);
+  if (process) return process.of(stepsOf);
   const { kernelsKnown, recordedSteps } = facts.profile;
   if (!kernelsKnown && recordedSteps.length > 0) {
     const marks = laidOut(recordedSteps);

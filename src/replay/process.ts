@@ -1,10 +1,9 @@
 // The GPUs of one process wait for each other and for one host, so they are replayed in one graph.
-import { DeviceKind } from "../model/events.js";
 import { rowsWhere } from "../model/table.js";
 import { type Edit, keepsByName } from "../rank/edit.js";
 import type { Facts } from "../rank/facts.js";
-import { processFactsOf } from "../rank/process.js";
-import { steadinessOf, stepsOf } from "../rank/steps.js";
+import { jointFactsOf } from "../rank/process.js";
+import { stepsOf } from "../rank/steps.js";
 
 export interface ProcessRun {
   /** Of all its GPUs, over the rank's steps. */
@@ -14,19 +13,15 @@ export interface ProcessRun {
   otherRows: number[];
 }
 
-/** Null where the rank has a graph of its own. So have GPUs that are ranks and run collectives: the job's replay joins them. */
+/** Null where the rank has a graph of its own. */
 export function processRunOf(facts: Facts): ProcessRun | null {
-  const { process, source, device } = facts.profile;
-  const whole = processFactsOf(facts);
-  if (!process || !whole || (source.part !== undefined && device.kind.includes(DeviceKind.Communication))) return null;
-  const { all, steady } = whole.of(stepsOf);
-  const steps = all.filter(({ startNs, endNs }) => facts.of(steadinessOf).host((startNs + endNs) / 2));
-  const isUsual =
-    steps.length === 0 || (steps.length === steady.length && steps.every((step, at) => step === steady[at]));
+  const [{ process }, whole] = [facts.profile, jointFactsOf(facts)];
+  if (!process || !whole) return null;
+  const { steady } = facts.of(stepsOf);
   const isOwn = new Uint8Array(whole.profile.device.length);
   for (const row of process.deviceRows) isOwn[row] = 1;
   return {
-    facts: isUsual ? whole : whole.selecting(steps),
+    facts: steady === whole.of(stepsOf).steady ? whole : whole.selecting(steady),
     ownRows: process.deviceRows,
     otherRows: rowsWhere(isOwn.length, (row) => !isOwn[row]),
   };

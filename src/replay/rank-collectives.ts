@@ -14,6 +14,7 @@ import { collectivesOf, groupFinder, runsOnHost } from "../rank/collectives.js";
 import type { Edit } from "../rank/edit.js";
 import { expertInputOf } from "../rank/expert-load.js";
 import type { Facts } from "../rank/facts.js";
+import { jointFactsOf } from "../rank/process.js";
 import { causesByStepOf, megahertzOf, ownedTimesOf } from "../rank/rank-owners.js";
 import { stepsOf } from "../rank/steps.js";
 import { skeletonOf } from "./skeleton.js";
@@ -98,7 +99,9 @@ export function rankCollectivesOf(
   const { profile } = facts;
   const { meta, strings } = profile;
   const table = facts.of(collectivesOf);
-  const rows = rowsWhere(table.length, (row) => table.step[row] !== NONE);
+  // GPUs that take turns are not each other's peers, though they stand in for ranks.
+  const hasPeers = profile.source.part === undefined || !jointFactsOf(facts);
+  const rows = rowsWhere(hasPeers ? table.length : 0, (row) => table.step[row] !== NONE);
   const columns = Object.fromEntries(
     callColumns.map((column) => [column, rows.map((row) => table[column][row])]),
   ) as CallColumns;

@@ -1,6 +1,5 @@
 // Prices every edit, a check's or a what-if's: the steps as measured, less the steps when their dependency graph is run again with the edit.
 
-import { lowerBound } from "../model/table.js";
 import { isLinkedOf } from "../rank/device-steps.js";
 import { withEarlierWork } from "../rank/earlier-work.js";
 import { type Edit, jointEdit } from "../rank/edit.js";
@@ -40,33 +39,16 @@ function replayed(facts: Facts, edits: Edit[]): { wonNs: number; durationsNs: Fl
   return { wonNs: Math.max(0, beforeNs - Math.max(...limitsNs)), durationsNs: edited[side] };
 }
 
-/** The rank's steps win the same share as the process's, which need not begin and end with them. */
 function replayInProcess(facts: Facts, run: ProcessRun): Replay {
   const replay = run.facts.of(replayOf);
-  const [own, whole] = [facts.of(stepsOf), run.facts.of(stepsOf)];
-  const endsNs = whole.steady.map(({ endNs }) => endNs);
   const known = new WeakMap<Edit, Edit>();
   function widened(edit: Edit): Edit {
     if (!known.has(edit)) known.set(edit, editOfProcess(facts, run, edit));
     return known.get(edit) as Edit;
   }
   return {
-    savingNs(...edits) {
-      const savingNs = replay.savingNs(...edits.map(widened));
-      return savingNs && Math.round(savingNs * (own.meanNs / whole.meanNs));
-    },
-    steps(...edits) {
-      const steps = replay.steps(...edits.map(widened));
-      if (steps.length === 0) return [];
-      return own.steady.map(({ number, startNs, endNs, durationNs }) => {
-        const { measuredNs, replayedNs } = steps[lowerBound(endsNs, (startNs + endNs) / 2, 0, steps.length - 1)];
-        return {
-          number,
-          measuredNs: durationNs,
-          replayedNs: Math.round((durationNs * replayedNs) / (measuredNs || 1)),
-        };
-      });
-    },
+    savingNs: (...edits) => replay.savingNs(...edits.map(widened)),
+    steps: (...edits) => replay.steps(...edits.map(widened)),
   };
 }
 
