@@ -8,6 +8,7 @@ import { launcherOf } from "./device-steps.js";
 import type { Facts } from "./facts.js";
 import { roleColumn } from "./host-roles.js";
 import { kernelFamiliesOf, workIn } from "./pass-parts.js";
+import { jointFactsOf } from "./process.js";
 import { type Step, stepsOf } from "./steps.js";
 
 export interface ModelRun {
@@ -49,5 +50,7 @@ function runIn(facts: Facts, step: Step): ModelRun[] {
 
 /** Of the steps after warm-up; none without a device. */
 export function modelRunsOf(facts: Facts): ModelRun[] {
-  return facts.profile.device.length > 0 ? facts.of(stepsOf).steady.flatMap((step) => runIn(facts, step)) : [];
+  // The layers may be spread over the GPUs of a process.
+  const whole = jointFactsOf(facts) ?? facts;
+  return facts.profile.device.length > 0 ? facts.of(stepsOf).steady.flatMap((step) => runIn(whole, step)) : [];
 }
