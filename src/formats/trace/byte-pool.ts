@@ -1,4 +1,4 @@
-import { MAX_DISTINCT_STRING_BYTES, MAX_DISTINCT_STRINGS, TraceFault } from "./limits.js";
+import { MAX_DISTINCT_STRING_BYTES, MAX_DISTINCT_STRINGS, TOO_MANY_STRINGS, TraceFault } from "./limits.js";
 
 /** Compares eight bytes at a time, as doubles. Bytes that spell NaN count as different, which only costs time. */
 export function sameBytes(a: DataView, atA: number, b: DataView, atB: number, length: number): boolean {
@@ -75,7 +75,7 @@ export class BytePool<T> {
     const offset = this.used;
     this.used += length;
     if (this.used > MAX_DISTINCT_STRING_BYTES || this.count >= MAX_DISTINCT_STRINGS) {
-      throw new TraceFault("holds more distinct names and stacks than the limit of 8 million or 1 GiB");
+      throw new TraceFault(TOO_MANY_STRINGS);
     }
     if (this.used > this.view.byteLength) {
       const larger = new Uint8Array(this.used * 2);

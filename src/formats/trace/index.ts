@@ -7,6 +7,7 @@ import type { ReadOptions } from "../options.js";
 import { assemble } from "./assemble.js";
 import type { Collector } from "./collector.js";
 import { appendGathered, type Gathered } from "./gathered.js";
+import { areTooMany, TOO_MANY_STRINGS } from "./limits.js";
 import { newCollector, scanFile } from "./scan.js";
 import { type Segment, segmentsOf } from "./segments.js";
 import { joinStages } from "./stages.js";
@@ -49,6 +50,7 @@ async function collectAtOnce(
     // A real fault shows again when the file is read in one piece.
     const gathered = await next.catch(() => null);
     if (!gathered || !appendGathered(collector.tables, gathered)) return null;
+    if (areTooMany(collector.tables.profile.strings)) throw new FileError(file, TOO_MANY_STRINGS);
   }
   return collector;
 }
