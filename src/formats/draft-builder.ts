@@ -33,14 +33,18 @@ export class DraftBuilder {
     this.device = new TableBuilder(deviceSchema, deviceRows);
   }
 
-  /** A builder for another device of the same process. It shares the host's columns until a row is added. */
+  /**
+   * A builder for another device of the same process. The host's events must be sorted: then only starts and kinds
+   * change later, and the other columns can be shared until a row is added.
+   */
   withSameHost(source: RankSource): DraftBuilder {
     const { meta, strings, threads } = this.profile;
     const other = new DraftBuilder(source, meta.vendor);
     Object.assign(other.profile, { strings, threads: [...threads] });
     for (const [id, index] of this.threads) other.threads.set(id, index);
     other.impossible = this.impossible;
-    other.host.startFrom(this.host.build());
+    const host = this.host.build();
+    other.host.startFrom({ ...host, startNs: host.startNs.slice(), kind: host.kind.slice() });
     return other;
   }
 

@@ -48,8 +48,7 @@ export function emptyProfile(source: RankSource, vendor: Vendor): Profile {
   };
 }
 
-/** The events must be sorted. */
-export function nest({ startNs, durationNs, thread, parent, length }: HostEvents, threadCount: number): void {
+function nest({ startNs, durationNs, thread, parent, length }: HostEvents, threadCount: number): void {
   const latest = new Int32Array(threadCount).fill(NONE);
   for (let row = 0; row < length; row++) {
     // Rounding lets a child outlast its parent by a little, so its middle decides.
@@ -64,7 +63,7 @@ export function nest({ startNs, durationNs, thread, parent, length }: HostEvents
 /** Sorts host and device events by start, mending the columns that point to them, `hostReferences` too. */
 export function sortEvents(draft: Profile, hostReferences: Int32Array[] = []): void {
   const { host, device, waits, handoffs, backward, collectives } = draft;
-  sortTable(hostSchema, host, draft.hostFacts ? null : startOrder(host.startNs, host.durationNs), [
+  sortTable(hostSchema, host, startOrder(host.startNs, host.durationNs), [
     device.launch,
     device.operator,
     waits.call,
@@ -87,7 +86,7 @@ export function finishProfile(draft: Profile, kernelRules: readonly KernelRule[]
   findCommunication(draft);
   sortTable(memorySchema, memory, startOrder(memory.timeNs, memory.timeNs));
   sortTable(frequencySchema, frequencies, startOrder(frequencies.timeNs, frequencies.timeNs));
-  if (!draft.hostFacts) nest(host, draft.threads.length);
+  nest(host, draft.threads.length);
 
   const enqueueOf = new Map<number, number>();
   for (let row = 0; row < handoffs.length; row++) enqueueOf.set(handoffs.to[row], handoffs.from[row]);

@@ -6,6 +6,14 @@ import { packageFile } from "../io/package.js";
 import { FileError } from "../model/errors.js";
 import type { ReadOptions } from "./options.js";
 
+/** Up to this much input, V8 spends about as long compiling a thread's code as the thread does running it. */
+const COMPILING_BYTES = 384 * 2 ** 20;
+
+/** The cores that are worth a thread each. Little input leaves one to the compiler. */
+export function coresFor(bytes: number): number {
+  return Math.max(1, availableParallelism() - Number(bytes < COMPILING_BYTES));
+}
+
 export function threadsOf({ threads }: ReadOptions): number {
   return Math.min(threads ?? availableParallelism(), threadLimit());
 }

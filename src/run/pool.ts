@@ -1,7 +1,9 @@
 // Digests ranks on this machine. A worker holds one rank at a time, so memory follows the workers and not the ranks.
-import { availableParallelism, totalmem } from "node:os";
+
+import { totalmem } from "node:os";
 import { setImmediate } from "node:timers/promises";
 import { formatOf } from "../formats/formats.js";
+import { coresFor } from "../formats/in-worker.js";
 import { threadLimit } from "../io/address-space.js";
 import { likelyUnpackedBytes } from "../io/files.js";
 import { packageFile } from "../io/package.js";
@@ -37,9 +39,10 @@ function batchesOf(tasks: Task[]): number[][] {
 }
 
 function defaultWorkerCount(taskCount: number, batchBytes: number[]): number {
-  if (sum(batchBytes) + taskCount * RANK_OVERHEAD_BYTES < MIN_POOL_BYTES) return 1;
+  const bytes = sum(batchBytes) + taskCount * RANK_OVERHEAD_BYTES;
+  if (bytes < MIN_POOL_BYTES) return 1;
   const memoryBytes = Math.min(totalmem(), process.constrainedMemory() || Infinity);
-  return Math.min(availableParallelism(), Math.floor(memoryBytes / 2 / (WORKER_BASE_BYTES + max(batchBytes) / 2)));
+  return Math.min(coresFor(bytes), Math.floor(memoryBytes / 2 / (WORKER_BASE_BYTES + max(batchBytes) / 2)));
 }
 
 type Take = (index: number, result: TaskResult) => void;

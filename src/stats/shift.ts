@@ -63,14 +63,3 @@ export function medianShift(base: Float64Array, next: Float64Array, risk: number
   const reach = -studentQuantile(risk, freedom) * error;
   return { estimate, low: estimate - reach, high: estimate + reach };
 }
-
-/**
- * A typical value of each sample, such that the two have the ratio that was estimated over all pairs. Each sample's own
- * median may not: where runs fall into two groups, it jumps from one to the other.
- */
-export function typicalValues(base: number[], next: number[], ratio: number | null): [number, number] {
-  const medians: [number, number] = [median(base), median(next)];
-  if (!ratio || Math.abs(medians[1] / medians[0] / ratio - 1) < 5e-4 || medians.includes(0)) return medians;
-  const level = median([...base, ...next.map((value) => value / ratio)]);
-  return [level, level * ratio];
-}

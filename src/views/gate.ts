@@ -3,7 +3,7 @@ import { groupBy } from "../model/collections.js";
 import { formatNumber, formatShare } from "../model/format.js";
 import { failsGate, type GateResult, type GateRow, type GateSample } from "../model/gate.js";
 import { type Text, text } from "../model/text.js";
-import { typicalValues } from "../stats/shift.js";
+import { typicalValues } from "../stats/descriptive.js";
 import { extent, firstRows } from "./cells.js";
 import { explanationOf, whyMemoryOf, whyOf } from "./comparison.js";
 import {

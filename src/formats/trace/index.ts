@@ -2,7 +2,7 @@ import { likelyUnpackedBytes, totalBytesOf } from "../../io/files.js";
 import { announcePhase } from "../../io/phases.js";
 import { FileError, noticeOf } from "../../model/errors.js";
 import type { Profile, RankSource } from "../../model/profile.js";
-import { inWorker, threadsOf } from "../in-worker.js";
+import { coresFor, inWorker, threadsOf } from "../in-worker.js";
 import type { ReadOptions } from "../options.js";
 import { assemble } from "./assemble.js";
 import type { Collector } from "./collector.js";
@@ -11,9 +11,6 @@ import { areTooMany, TOO_MANY_STRINGS } from "./limits.js";
 import { newCollector, scanFile } from "./scan.js";
 import { type Segment, segmentsOf } from "./segments.js";
 import { joinStages } from "./stages.js";
-
-/** Up to this size, much of the time goes into compiling the scanner anew for each thread, which takes a core too. */
-const COMPILING_BYTES = 384 * 2 ** 20;
 
 /** Counts bytes toward the share that is done. */
 function progressOf(totalBytes: number, { onProgress }: ReadOptions): (bytes: number) => void {
@@ -60,8 +57,8 @@ async function collectAtOnce(
  * slices of one trace. The draft's host and device tables are sorted, and can be empty.
  */
 export async function readTrace(source: RankSource, files: string[], options: ReadOptions = {}): Promise<Profile> {
-  const sparesCore = options.threads === undefined && totalBytesOf(files) < COMPILING_BYTES;
-  const segments = files.length === 1 ? segmentsOf(files[0], threadsOf(options) - Number(sparesCore)) : [];
+  const threads = threadsOf({ threads: options.threads ?? coresFor(totalBytesOf(files)) });
+  const segments = files.length === 1 ? segmentsOf(files[0], threads) : [];
   let collector = segments.length > 1 ? await collectAtOnce(source, files[0], segments, options) : null;
   collector ??= await collect(source, files, options, null);
   const { leftOut, admitted, farUs } = collector.tables;

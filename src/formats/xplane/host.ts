@@ -3,15 +3,13 @@
 import { HostKind, hostSchema } from "../../model/events.js";
 import { sortTable, startOrder } from "../../model/order.js";
 import type { RankSource } from "../../model/profile.js";
-import { nest } from "../draft.js";
 import { DraftBuilder } from "../draft-builder.js";
 import { IdIndex } from "../id-index.js";
-import { startAtZero } from "../origin.js";
 import { Clock } from "./clock.js";
 import type { Event, Plane } from "./planes.js";
 
 export interface Host {
-  /** Its host events are sorted and nested, and the first starts at 0. */
+  /** Its host events are sorted. */
   builder: DraftBuilder;
   /** The host row of each correlation id. */
   launches: IdIndex;
@@ -48,9 +46,7 @@ export function readHost(source: RankSource, plane: Plane | undefined): Host {
   }
   const [events, rows] = [builder.host.build(), Int32Array.from(calls.rows)];
   sortTable(hostSchema, events, startOrder(events.startNs, events.durationNs), [rows]);
-  nest(events, builder.profile.threads.length);
-  const { originNs } = startAtZero({ ...builder.profile, host: events, originNs: clock.originNs ?? 0n });
   const launches = new IdIndex();
   for (let at = 0; at < rows.length; at++) launches.set(calls.ids[at], rows[at]);
-  return { builder, launches, originNs: clock.originNs === undefined ? undefined : originNs };
+  return { builder, launches, originNs: clock.originNs };
 }

@@ -67,28 +67,25 @@ function readGpu(builder: DraftBuilder, clock: Clock, device: Device, launches: 
   }
 }
 
-function openWithHost(source: RankSource): { space: Space; host: Host; hostFacts: Map<unknown, unknown> } {
+function openWithHost(source: RankSource): { space: Space; host: Host } {
   const space = openSpace(source.path);
-  return { space, host: readHost(source, space.planes.get("/host:CPU")?.()), hostFacts: new Map() };
+  return { space, host: readHost(source, space.planes.get("/host:CPU")?.()) };
 }
 
 export async function readXplane(source: RankSource, { common = {} }: ReadOptions): Promise<Profile> {
-  common.value ??= openWithHost(source);
-  const { space, host, hostFacts } = common.value as ReturnType<typeof openWithHost>;
+  const opened = (common.value as ReturnType<typeof openWithHost> | undefined) ?? openWithHost(source);
+  const { space, host } = opened;
   const [device] = xplaneDevices(space, source.part === undefined ? undefined : Number(source.part));
   const gpus = device?.type === "GPU" ? xplaneDevices(space).filter(({ type }) => type === "GPU") : [];
   const task = space.planes.get("Task Environment")?.();
   if (!device && [...space.planes.keys()].some((name) => name.startsWith("/device:TPU"))) {
     throw new FileError(source.path, "holds no operation of its TPUs; keep the trace open until the results are ready");
   }
-  const [builder, clock] = [host.builder.withSameHost(source), new Clock(host.originNs)];
+  // GPUs are read all at once, and a TPU's cores in turn.
+  if (device?.type === "TPU") common.value = opened;
+  const builder = device?.type === "TPU" ? host.builder.withSameHost(source) : host.builder;
+  const clock = new Clock(host.originNs);
   for (const gpu of gpus) readGpu(builder, clock, gpu, host.launches);
-  // A TPU changes the host's events, and work that comes before them all moves their origin.
-  const sharesHost = device?.type === "GPU" && !builder.device.build().startNs.some((ns) => ns < 0);
-  if (!sharesHost) {
-    const shared = builder.host.build();
-    builder.host.startFrom({ ...shared, startNs: shared.startNs.slice(), kind: shared.kind.slice() });
-  }
   if (device?.type === "TPU") readTpu(builder, clock, device);
 
   const draft = builder.build(source.path);
@@ -101,6 +98,5 @@ export async function readXplane(source: RankSource, { common = {} }: ReadOption
   if (device?.type === "GPU") Object.assign(draft.meta, describeDevice(device.plane.stats));
   if (gpus.length > 1)
     draft.gpus = gpus.map(({ number, plane }) => ({ number, part: String(number), meta: describeDevice(plane.stats) }));
-  if (sharesHost) draft.hostFacts = hostFacts;
   return draft;
 }
