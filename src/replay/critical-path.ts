@@ -14,6 +14,7 @@ import { coveredNs, type Intervals, intersect, subtract, totalNs, unionOfWindows
 import { kernelClassesOf } from "../rank/kernel-class.js";
 import { classCauses } from "../rank/ledger.js";
 import { lossesOf } from "../rank/lost-records.js";
+import { stepsOf } from "../rank/steps.js";
 import { ThreadRole, threadRolesOf } from "../rank/thread-roles.js";
 import { sum } from "../stats/descriptive.js";
 import type { StepGraph } from "./build.js";
@@ -92,26 +93,39 @@ function hostRowsOn({ profile: { host } }: Facts, byThread: Intervals[], { steps
 /** Null where the profile has no events to replay. */
 export function criticalPathOf(facts: Facts): CriticalPath | null {
   const run = facts.of(processRunOf);
-  if (!run) return pathThrough(facts, []);
-  const path = pathThrough(run.facts, run.otherRows);
-  return path && { ...path, deviceRows: path.deviceRows.map((row) => lowerBound(run.ownRows, row)) };
+  const path = run ? run.facts.of(pathThrough) : pathThrough(facts);
+  if (!path) return null;
+  const classes = facts.whole.of(kernelClassesOf);
+  const places = classCauses.map((cause) => causes.indexOf(cause));
+  const sumsNs = path.otherNs.slice();
+  const deviceRows: number[] = [];
+  for (const row of path.deviceRows) {
+    const own = run ? lowerBound(run.ownRows, row) : row;
+    const isOwn = !run || run.ownRows[own] === row;
+    if (isOwn) deviceRows.push(own);
+    sumsNs[isOwn ? places[classes[own]] : causes.indexOf("otherGpu")] += path.deviceNs[row];
+  }
+  return { hostRows: path.hostRows, deviceRows, causesNs: meanTimes(sumsNs, facts.of(stepsOf).steady.length) };
 }
 
-/** `elsewhere` are the device rows of the process's other GPUs. */
-function pathThrough(facts: Facts, elsewhere: number[]): CriticalPath | null {
+/** The path of a whole process, which all its GPUs share. */
+interface WholePath extends Pick<CriticalPath, "hostRows" | "deviceRows"> {
+  /** By device row, its time on the path; and by cause, the rest. */
+  deviceNs: Float64Array;
+  otherNs: Float64Array;
+}
+
+function pathThrough(facts: Facts): WholePath | null {
   const { host, device, kernelsKnown } = facts.profile;
   if (!kernelsKnown || host.length + device.length === 0 || facts.whole.of(lossesOf).total) return null;
   const graph = facts.of(stepGraphOf);
   const { steps } = graph;
   const { kind, owner } = graph.edges;
-  const classes = facts.whole.of(kernelClassesOf);
   const within = unionOfWindows(facts.of(pacingSideOf) === "device" ? steps.map((step) => step.device) : steps);
   const sumsNs = new Float64Array(causes.length);
-  const places = classCauses.map((cause) => causes.indexOf(cause));
   const [launching, queueing] = [causes.indexOf("dispatch"), causes.indexOf("backToBack")];
   const onPath = new Uint8Array(device.length);
-  const isElsewhere = new Uint8Array(device.length);
-  for (const row of elsewhere) isElsewhere[row] = 1;
+  const deviceNs = new Float64Array(device.length);
   const windows: TimeWindow[][] = [];
   walkBack(facts, graph, (edge, startNs, endNs) => {
     if (kind[edge] === EdgeKind.Host) {
@@ -121,18 +135,11 @@ function pathThrough(facts: Facts, elsewhere: number[]): CriticalPath | null {
       else windows[owner[edge]].push({ startNs, endNs });
       return;
     }
-    if (kind[edge] === EdgeKind.Device && isElsewhere[owner[edge]]) {
-      sumsNs[causes.indexOf("otherGpu")] += coveredNs(within, startNs, endNs);
-      return;
-    }
-    if (kind[edge] === EdgeKind.Device) onPath[owner[edge]] = 1;
-    const place =
-      kind[edge] === EdgeKind.Device
-        ? places[classes[owner[edge]]]
-        : kind[edge] === EdgeKind.Launch
-          ? launching
-          : queueing;
-    sumsNs[place] += coveredNs(within, startNs, endNs);
+    const timeNs = coveredNs(within, startNs, endNs);
+    if (kind[edge] === EdgeKind.Device) {
+      onPath[owner[edge]] = 1;
+      deviceNs[owner[edge]] += timeNs;
+    } else sumsNs[kind[edge] === EdgeKind.Launch ? launching : queueing] += timeNs;
   });
 
   const byThread = windows.map(unionOfWindows);
@@ -153,10 +160,12 @@ function pathThrough(facts: Facts, elsewhere: number[]): CriticalPath | null {
     sumsNs[causes.indexOf(communicates ? "communication" : "host")] += totalNs(rest);
   });
   // The path ends where the trace does not say what an event waited for.
-  sumsNs[causes.indexOf("unattributed")] += Math.max(0, sum(steps.map((step) => step.durationNs)) - sum(sumsNs));
+  const pathNs = sum(sumsNs) + sum(deviceNs);
+  sumsNs[causes.indexOf("unattributed")] += Math.max(0, sum(steps.map((step) => step.durationNs)) - pathNs);
   return {
     hostRows: hostRowsOn(facts, byThread, graph),
     deviceRows: rowsLabelled(onPath, maskOf(1)),
-    causesNs: meanTimes(sumsNs, steps.length),
+    deviceNs,
+    otherNs: sumsNs,
   };
 }
