@@ -34,11 +34,11 @@ export class Strings {
       pages[id >> PAGE_BITS] ??= new Array(PAGE_MASK + 1);
       const page = pages[id >> PAGE_BITS];
       let result = page[id & PAGE_MASK];
-      if (result === undefined) {
+      if (result === undefined && !((id & PAGE_MASK) in page)) {
         result = derive(this.values[id]);
         page[id & PAGE_MASK] = result;
       }
-      return result;
+      return result as T;
     };
   }
 }

@@ -7,6 +7,7 @@ import { lowerBound, NONE } from "../model/table.js";
 import type { Facts } from "./facts.js";
 import { rowsInRole } from "./host-roles.js";
 import { hostCount } from "./host-rows.js";
+import { jointFactsOf } from "./process.js";
 import { inclusiveWorkOf, steadyFlagsOf } from "./work.js";
 
 export interface AnnotationTotal {
@@ -38,19 +39,23 @@ export function withAutograd(facts: Facts, amounts: Float64Array): (row: number)
     amounts[row] + (thread[row] === mainThread ? before(startNs[row] + durationNs[row]) - before(startNs[row]) : 0);
 }
 
-export function annotationTotalsOf(facts: Facts): AnnotationTotal[] {
-  const { host, strings } = facts.profile;
-  const steady = facts.of(steadyFlagsOf).host;
-  if (hostCount(facts, HostKind.Annotation) === 0) return [];
-  const work = facts.of(inclusiveWorkOf);
-  const workNs = withAutograd(facts, work);
-  const waitsForAutograd = facts.whole.of(autogradThreadsOf).roots.length > 0;
+/** The ranges that count, and by name how many they are and how long they take. */
+function countedRangesOf(facts: Facts): {
+  rows: Uint32Array;
+  names: number[];
+  count: Float64Array;
+  hostNs: Float64Array;
+} {
+  const { host, strings, threads } = facts.profile;
   const { kind, name, thread, startNs, durationNs } = host;
-  const [count, hostNs, sumsNs] = [0, 1, 2].map(() => new Float64Array(strings.size));
+  const steady = facts.of(steadyFlagsOf).host;
+  const [count, hostNs] = [0, 1].map(() => new Float64Array(strings.size));
   const names: number[] = [];
   const places = new Uint32Array(strings.size);
+  const rows = new Uint32Array(hostCount(facts, HostKind.Annotation));
+  let length = 0;
   // A range within another of its name is already counted. By thread, and by the name's place.
-  const openUntilNs = facts.profile.threads.map((): Float64Array => new Float64Array(4));
+  const openUntilNs = threads.map((): Float64Array => new Float64Array(4));
   for (let row = 0; row < kind.length; row++) {
     if (kind[row] !== HostKind.Annotation || steady[row] === 0) continue;
     const id = name[row];
@@ -63,13 +68,24 @@ export function annotationTotalsOf(facts: Facts): AnnotationTotal[] {
     open[places[id]] = endNs;
     count[id]++;
     hostNs[id] += durationNs[row];
-    if (work[row] > 0 || waitsForAutograd) sumsNs[id] += workNs(row);
+    rows[length++] = row;
   }
-  const totals = names.map((id) => ({
-    name: strings.get(id),
-    count: count[id],
-    hostNs: hostNs[id],
-    workNs: sumsNs[id],
-  }));
-  return totals.sort((a, b) => Math.max(b.workNs, b.hostNs) - Math.max(a.workNs, a.hostNs));
+  return { rows: rows.subarray(0, length), names, count, hostNs };
+}
+
+export function annotationTotalsOf(facts: Facts): AnnotationTotal[] {
+  const { host, strings } = facts.profile;
+  if (hostCount(facts, HostKind.Annotation) === 0) return [];
+  // GPUs that share their steps share these too.
+  const { rows, names, count, hostNs } = ((!facts.selection && jointFactsOf(facts)) || facts).of(countedRangesOf);
+  const work = facts.of(inclusiveWorkOf);
+  const workNs = withAutograd(facts, work);
+  const waitsForAutograd = facts.whole.of(autogradThreadsOf).roots.length > 0;
+  const sumsNs = new Float64Array(count.length);
+  for (let at = 0; at < rows.length; at++) {
+    if (work[rows[at]] > 0 || waitsForAutograd) sumsNs[host.name[rows[at]]] += workNs(rows[at]);
+  }
+  return names
+    .map((id) => ({ name: strings.get(id), count: count[id], hostNs: hostNs[id], workNs: sumsNs[id] }))
+    .sort((a, b) => Math.max(b.workNs, b.hostNs) - Math.max(a.workNs, a.hostNs));
 }

@@ -14,7 +14,7 @@ import { max, sum } from "../stats/descriptive.js";
 import { failureOf, runTask, type Task, type TaskResult } from "./task.js";
 
 export interface PoolOptions {
-  /** How many ranks are read at once. By default, as many as the cores and the memory allow. */
+  /** How many ranks are read at once. By default, as many as are worth a core, and as the memory allows. */
   workers?: number;
   signal?: AbortSignal;
   /** By the index of a task: its profile, where that has been read already. Then all work stays on this thread. */

@@ -51,15 +51,14 @@ export function rowsFilling({ startNs, durationNs }: TimedEvents, windows: reado
   });
 }
 
-/** The longest events of each window and the `needed` ones, in order. A parent outlasts its children, so is kept first. */
+/** The longest events of each window, and those around it. A parent outlasts its children, so is kept first. */
 export function longestRows(
   events: TimedEvents,
   windows: readonly BudgetedWindow[],
-  needed: number[],
   sizeOf = (row: number): number => events.durationNs[row],
-): Uint32Array {
+): number[] {
   const { durationNs } = events;
-  const rows = needed.concat(surroundingRows(events, windows));
+  const rows = surroundingRows(events, windows);
   for (const window of windows) {
     const [from, to] = rowRange(events, window);
     const floor = cutOff(sizeOf, from, to, window.budget);
@@ -68,7 +67,5 @@ export function longestRows(
     for (let row = from; row < to && rows.length < limit; row++)
       if (durationNs[row] > floor && sizeOf(row) > floor) rows.push(row);
   }
-  return Uint32Array.from(rows)
-    .sort()
-    .filter((row, at, sorted) => at === 0 || row !== sorted[at - 1]);
+  return rows;
 }

@@ -7,7 +7,7 @@ import type { Facts } from "../rank/facts.js";
 import { unionOfWindows } from "../rank/intervals.js";
 import { traceSpanOf } from "../rank/lost-records.js";
 import { lengthNs, stepsOf, typicalStepOf } from "../rank/steps.js";
-import { omittedOf } from "./density.js";
+import { type Omitted, omittedOf } from "./density.js";
 import { pathPieces } from "./path.js";
 import { type BudgetedWindow, longestRows, rowRange, rowsFilling } from "./rows.js";
 import { sliceKindsOf, TrackBuilder } from "./tracks.js";
@@ -62,6 +62,22 @@ function launchedWithin({ profile }: Facts, windows: TimeWindow[]): number[] {
   return rows;
 }
 
+function thinningsOf(): Map<string, unknown> {
+  return new Map();
+}
+
+/** The GPUs of one process have one host, and mostly want the same of it. `key` holds all else that `work` depends on. */
+function sharedByGpus<T>(facts: Facts, key: string, work: () => T): T {
+  const known = facts.ofHost(thinningsOf);
+  if (!known.has(key)) known.set(key, work());
+  return known.get(key) as T;
+}
+
+/** Each row once. */
+function ascending(rows: number[]): Uint32Array {
+  return Uint32Array.from(new Set(rows)).sort();
+}
+
 /** Keeps the longest events of the steps and of the evidence, and the rest as density. */
 function addThinned(
   facts: Facts,
@@ -78,14 +94,12 @@ function addThinned(
     facts,
     evidence.filter((window) => window.budget === Infinity),
   );
+  const longestOnHost = sharedByGpus(facts, `longest ${JSON.stringify(wanted)}`, () =>
+    longestRows(host, wanted, (row) => host.durationNs[row] * (host.kind[row] === HostKind.Python ? PYTHON_WEIGHT : 1)),
+  );
   const kept = {
-    host: longestRows(
-      host,
-      wanted,
-      rowsFilling(host, calls),
-      (row) => host.durationNs[row] * (host.kind[row] === HostKind.Python ? PYTHON_WEIGHT : 1),
-    ),
-    device: longestRows(device, wanted, [...rowsFilling(device, calls), ...launched.slice(0, budget)]),
+    host: ascending([...longestOnHost, ...rowsFilling(host, calls)]),
+    device: ascending([...longestRows(device, wanted), ...rowsFilling(device, calls), ...launched.slice(0, budget)]),
   };
   const windows = unionOfWindows(detailed);
   const extent = { windows, spanNs: lengthNs(span), nameCount: strings.size };
@@ -100,7 +114,10 @@ function addThinned(
       inSequence: side === "device",
     };
     builder.add(side, kept[side]);
-    builder.addOmitted(side, omittedOf(thinning, extent, budget / 3), budget / 3);
+    const thin = (): Omitted => omittedOf(thinning, extent, budget / 3);
+    const omitted =
+      side === "host" ? sharedByGpus(facts, `omitted ${JSON.stringify(wanted)} ${kept.host}`, thin) : thin();
+    builder.addOmitted(side, omitted, budget / 3);
   }
   return {
     windows: Array.from(windows.startNs, (startNs, i) => ({ startNs, endNs: windows.endNs[i] })),
