@@ -21,10 +21,11 @@ const FLAGS: Partial<Record<Phase, string>> = {
 
 /** Below this much in typed arrays, their garbage is not worth a collection. */
 const COLLECT_FROM_BYTES = 192 * 2 ** 20;
+/** Nor is it where they have grown by less than this since the last one. */
+const LEAST_GROWTH_BYTES = 32 * 2 ** 20;
 
 /** V8 frees typed arrays only when its own heap fills, which they hardly touch; by then the next ones are made. */
 function collectGarbage(require: NodeJS.Require): void {
-  if (process.memoryUsage().arrayBuffers < COLLECT_FROM_BYTES) return;
   (require("node:v8") as typeof import("node:v8")).setFlagsFromString("--expose-gc");
   (require("node:vm") as typeof import("node:vm")).runInNewContext("gc")();
 }
@@ -33,8 +34,16 @@ function collectGarbage(require: NodeJS.Require): void {
 export function tuneEngine(): void {
   const require = createRequire(import.meta.url);
   const { subscribe } = require("node:diagnostics_channel") as typeof import("node:diagnostics_channel");
+  let leastBytes = 0;
+  function release(): void {
+    const bytes = process.memoryUsage().arrayBuffers;
+    leastBytes = Math.min(leastBytes, bytes);
+    if (bytes < Math.max(COLLECT_FROM_BYTES, leastBytes + LEAST_GROWTH_BYTES)) return;
+    collectGarbage(require);
+    leastBytes = process.memoryUsage().arrayBuffers;
+  }
   subscribe(PHASE_CHANNEL, (phase) => {
-    if (phase === "release") collectGarbage(require);
+    if (phase === "release") release();
     const flags = FLAGS[phase as Phase];
     if (flags) (require("node:v8") as typeof import("node:v8")).setFlagsFromString(flags);
   });
