@@ -20,14 +20,18 @@ import { totalsOf } from "../rank/kind-totals.js";
 import { causeTimesOf } from "../rank/ledger.js";
 import { largeSharesOf } from "../rank/shares.js";
 import { stepsOf } from "../rank/steps.js";
+import { forgetHostTimes } from "../rank/work.js";
 import { workloadOf } from "../rank/workload.js";
 import { criticalPathOf } from "../replay/critical-path.js";
 import { rankCollectivesOf } from "../replay/rank-collectives.js";
-import { forgetGraph } from "../replay/run-graph.js";
+import { forgetGraph, forgetReplays } from "../replay/run-graph.js";
 import { timelineFor } from "../timeline/timeline.js";
 import { lossNotices } from "./loss-notices.js";
 import { failureNotice, runChecks } from "./run-checks.js";
 import { BY_NAME, varietyNotice } from "./variety.js";
+
+/** From here on, the memory of what the analyses will ask for again is worth more than the time to work it out twice. */
+const HUGE_PROFILE_EVENTS = 2_000_000;
 
 /** Null, with a notice, where the part meets a fault in whyslow. */
 async function guarded<T>(
@@ -138,6 +142,10 @@ export async function digestProfile(
     edits,
     notices: failures,
   } = await runChecks(checks, context, meta.rank ?? source.rank ?? 0);
+  facts.forget(outerOperatorsOf);
+  forgetReplays(facts);
+  if (profile.host.length >= HUGE_PROFILE_EVENTS) forgetHostTimes(facts);
+  announcePhase("release");
   const bare = bareDigest(
     facts,
     alone ? new Map([...edits].filter(([key]) => key === editKey(ALL_EDITS))) : edits,
@@ -147,7 +155,6 @@ export async function digestProfile(
   if (!brief && !(await guarded("critical-path", context, failures, () => facts.of(criticalPathOf))))
     facts.assume(criticalPathOf, null);
   forgetGraph(facts);
-  facts.forget(outerOperatorsOf);
   announcePhase("release");
   const found = brief ? [] : await insightsOf(context, failures);
   const calls = accountsIn(found)?.rows.flatMap(({ origin }) => origin?.call ?? []);

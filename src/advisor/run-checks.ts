@@ -2,6 +2,7 @@ import { type AnyCheck, type Context, type JobContext, type Problem, variantsOf 
 import { NOT_ASKED_FOR } from "../checks/needs.js";
 import { wordingOf } from "../checks/wording.js";
 import { foreignToFramework, workloadFor } from "../checks/workload.js";
+import { announcePhase } from "../io/phases.js";
 import type { JobEdit } from "../job/replay.js";
 import { type Notice, noticeOf, UsageError } from "../model/errors.js";
 import {
@@ -195,6 +196,7 @@ export async function runChecks(
       );
       outcomes.push(skipped(check, FAILED));
     }
+    announcePhase("release");
   }
   const advice = found.flatMap((one) => one.advice ?? []).sort(bySaving);
   const withSavings = found.filter((one) => typeof one.advice?.savingNs === "number" && !one.problem.tradeOff);

@@ -141,6 +141,11 @@ export function inclusiveWorkOf(facts: Facts): Float64Array {
   return summedUp(facts, ownNs, (row) => steady[row] * device.durationNs[row]);
 }
 
+/** Each of these takes eight bytes for every host event. */
+export function forgetHostTimes(facts: Facts): void {
+  facts.forget(selfTimesOf, findSelfTimes, inclusiveWorkOf);
+}
+
 /** The device rows that the host asks for in some time. */
 export function launchedIn({ profile }: Facts, time: Intervals): number[] {
   return rowsWhere(time.length > 0 ? profile.device.length : 0, (row) => {

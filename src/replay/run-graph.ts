@@ -70,9 +70,14 @@ function scratchOf(facts: Facts): Record<"lengthsNs" | "timesNs" | "startNs" | "
   return { lengthsNs, timesNs, startNs, endNs };
 }
 
+export function forgetReplays(facts: Facts): void {
+  facts.forget(placesOf, scratchOf);
+}
+
 /** The graph is the largest fact by far. */
 export function forgetGraph(facts: Facts): void {
-  facts.forget(stepGraphOf, placesOf, scratchOf);
+  forgetReplays(facts);
+  facts.forget(stepGraphOf);
 }
 
 /** How long each step takes on either side after an edit. */

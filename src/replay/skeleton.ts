@@ -36,6 +36,8 @@ interface Outline {
   lasts: { host: number; device: number[] }[];
   /** For each edge: 0 for no work, 1 on the host, 2 on the device, 3 in experts. */
   work: Uint8Array;
+  /** For each node, three numbers that each reduction writes over. */
+  scratch: [kept: Int32Array, firsts: Uint32Array, limits: Uint32Array];
 }
 
 function callNodes(facts: Facts, graph: StepGraph, rows: number[]): Pick<Outline, "starts" | "ends"> {
@@ -114,22 +116,24 @@ function outlineOf(facts: Facts, graph: StepGraph, rows: number[]): Outline {
       keep[from] = Math.max(keep[from], segments[from] < segments[node] ? Keep.Kept : Keep.Passed);
     }
   }
-  return { ...calls, keep, lasts, work: workOnEdges(facts, graph, calls) };
+  const scratch: Outline["scratch"] = [new Int32Array(nodes.length), segments, new Uint32Array(nodes.length)];
+  return { ...calls, keep, lasts, work: workOnEdges(facts, graph, calls), scratch };
 }
 
 /** Writes the kept nodes for some lengths of the graph's edges, and returns the skeleton's node for each of the graph's. */
 function reduce(
   graph: StepGraph,
-  { keep, work, lasts }: Outline,
+  { keep, work, lasts, scratch: [kept, firsts, limits] }: Outline,
   lengthsNs: Float64Array,
   skeleton: Skeleton,
   stepIndexes: number[],
 ): Int32Array {
   const { edgeEnd, timeNs, length } = graph.nodes;
   const { from } = graph.edges;
-  const kept = new Int32Array(length).fill(NONE);
+  kept.fill(NONE);
   // The chains to each node of the segment lie in `chains`, from `firsts[node]` to `limits[node]`.
-  const [firsts, limits] = [new Uint32Array(length), new Uint32Array(length)];
+  firsts.fill(0);
+  limits.fill(0);
   let chains: Float64Array = new Float64Array(4096);
   // The first place holds the empty chain from a kept node to itself.
   let top = CHAIN;
@@ -220,13 +224,14 @@ export function skeletonOf(facts: Facts, rows: number[], edits: Map<string, Edit
   addStepEnds(facts, outline, kept, skeleton, stepIndexes);
 
   // Many findings are priced after one and the same edit.
+  const lengthsNs = new Float64Array(graph.edges.length);
   const known = new Map<Edit, Pick<Skeleton["edits"][number], "edge" | "lengthNs">>();
   for (const [key, parts] of edits) {
     let changes = parts.length === 1 ? known.get(parts[0]) : undefined;
     if (!changes) {
       const edited = emptySkeleton(0, 0, false);
       const edit = jointEdit([withEarlierWork(facts, jointEdit(parts))]);
-      reduce(graph, outline, editedLengths(facts.profile, graph, edit), edited, stepIndexes);
+      reduce(graph, outline, editedLengths(facts.profile, graph, edit, lengthsNs), edited, stepIndexes);
       const edge = rowsWhere(edited.lengthNs.length, (at) => edited.lengthNs[at] !== skeleton.lengthNs[at]);
       changes = { edge, lengthNs: edge.map((at) => edited.lengthNs[at]) };
       if (parts.length === 1) known.set(parts[0], changes);

@@ -135,6 +135,8 @@ export function appendGathered(tables: TraceTables, part: Gathered): boolean {
       else to.set(from);
     }
   }
+  // Node holds on to a message for as long as the code that it woke runs, which is the whole analysis.
+  part.tables = [];
   appendFacts(tables, part, keyOf);
   return true;
 }
