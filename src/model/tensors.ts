@@ -22,6 +22,11 @@ export function elementCount(dims: readonly number[]): number {
   return dims.reduce((count, dim) => count * dim, 1);
 }
 
+/** The elements of the first input; 0 where no input is recorded. */
+export function firstInputElements(spelling: string): number {
+  return elementCount(parseShapes(spelling)[0] ?? [0]);
+}
+
 const MAX_TENSORS = 8;
 
 /** `32×64, 64×128`: the inputs that are tensors. */

@@ -5,7 +5,7 @@ import { HostRole } from "../dialects/dialect.js";
 import { type Collectives, collectiveSchema, DeviceKind } from "../model/events.js";
 import type { ProcessGroup, Profile } from "../model/profile.js";
 import { createTable, NONE, rowsWhere } from "../model/table.js";
-import { dtypeBytes, elementCount, parseList, parseShapes } from "../model/tensors.js";
+import { dtypeBytes, firstInputElements, parseList } from "../model/tensors.js";
 import { busyOf } from "./busy.js";
 import { stepSlots } from "./device-steps.js";
 import type { Facts } from "./facts.js";
@@ -105,10 +105,7 @@ function nameOperations(profile: Profile, table: Collectives): void {
 
 /** A call on the host has its tensors' shapes, and the operator that began it has the other rank. */
 function readHostArguments({ strings, host }: Profile, table: Collectives): void {
-  const elementsOf = strings.memo((shapes) => {
-    const [dims] = parseShapes(shapes);
-    return dims ? elementCount(dims) : 0;
-  });
+  const elementsOf = strings.memo(firstInputElements);
   const dtypeOf = strings.memo((dtypes) => strings.intern(parseList(dtypes)[0] ?? ""));
   const namesPeer = strings.memo((name) => PEER_OPERATOR.name.test(name));
   const peerOf = strings.memo((scalars) =>

@@ -3,7 +3,7 @@ import { pytorchNames } from "../../dialects/pytorch.js";
 import { groupBy } from "../../model/collections.js";
 import { formatNs, formatNumber } from "../../model/format.js";
 import { lowerBound } from "../../model/table.js";
-import { elementCount, parseShapes } from "../../model/tensors.js";
+import { firstInputElements } from "../../model/tensors.js";
 import { text } from "../../model/text.js";
 import type { Edit } from "../../rank/edit.js";
 import type { Facts } from "../../rank/facts.js";
@@ -44,7 +44,7 @@ const FEW_ELEMENTS = 65_536;
 
 /** Whether most transfers are known to be small. */
 function areSmall({ profile: { host, collectives, strings } }: Facts, side: Side, rows: number[]): boolean {
-  const elementsIn = strings.memo((shapes) => elementCount(parseShapes(shapes)[0] ?? [0]));
+  const elementsIn = strings.memo(firstInputElements);
   const byKernel = new Map(Array.from(collectives.device, (row, at) => [row, collectives.inputElements[at]]));
   const counts = rows.map((row) => (side === "host" ? elementsIn(host.shapes[row]) : (byKernel.get(row) ?? 0)));
   return 2 * counts.filter((count) => count > 0 && count <= FEW_ELEMENTS).length > rows.length;

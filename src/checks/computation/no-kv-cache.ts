@@ -4,7 +4,7 @@ import { DeviceKind } from "../../model/events.js";
 import type { TimeWindow } from "../../model/finding.js";
 import { formatNumber } from "../../model/format.js";
 import { KernelClass } from "../../model/kernel-class.js";
-import { elementCount, parseShapes } from "../../model/tensors.js";
+import { elementCount, firstInputElements, parseShapes } from "../../model/tensors.js";
 import { text } from "../../model/text.js";
 import type { Edit } from "../../rank/edit.js";
 import type { Facts } from "../../rank/facts.js";
@@ -45,7 +45,8 @@ const SPREAD = 3;
 function passesOf(facts: Facts): Pass[] {
   const { host, strings } = facts.profile;
   const shapesOf = strings.memo(parseShapes);
-  const sizeOf = (row: number): number => elementCount(shapesOf(host.shapes[row])[0] ?? [0]);
+  const elementsIn = strings.memo(firstInputElements);
+  const sizeOf = (row: number): number => elementsIn(host.shapes[row]);
   const lookUps = rowsInRole(facts, HostRole.Embedding);
   const largest = max(lookUps.map(sizeOf));
   const rows = lookUps.filter((row) => sizeOf(row) === largest);
