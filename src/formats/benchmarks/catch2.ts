@@ -2,8 +2,7 @@
 
 import type { Metric } from "../../model/benchmarks.js";
 import { FileError, type Notice, noticeOf } from "../../model/errors.js";
-import { text } from "../../model/text.js";
-import { asOneRun, type Format, measurement } from "./format.js";
+import { asOneRun, type Format, measurement, stopsIn } from "./format.js";
 import { metricOf, scaleOf } from "./units.js";
 
 const HEADER = /^benchmark name\s+samples\s+iterations\s+(mean$)?/;
@@ -72,7 +71,7 @@ export const catch2: Format<string[]> = {
     endRow();
     const last = lines.findLast(Boolean) ?? "";
     if (table && last === lines.at(-1) && !FIGURES_ROW.test(last) && !/^(assertions|All tests)/.test(last)) {
-      failures.push(noticeOf("cut-short", path, text(`it stops in the middle of "${last}"`, `在 "${last}" 中途结束`)));
+      failures.push(stopsIn(path, last));
     }
     return { metrics: asOneRun(path, metrics), failures };
   },

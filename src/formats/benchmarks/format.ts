@@ -1,8 +1,9 @@
 // What the readers of benchmark formats share.
 
 import { type Metric, metricKey, type Unread } from "../../model/benchmarks.js";
-import { FileError, type Notice } from "../../model/errors.js";
+import { FileError, type Notice, noticeOf } from "../../model/errors.js";
 import { formatNumber } from "../../model/format.js";
+import { text } from "../../model/text.js";
 import { fieldsOf, listOf } from "../loose-json.js";
 
 /** Judging one takes about 5 kB. */
@@ -57,4 +58,9 @@ export function mergeRuns(path: string, metrics: Metric[], merged = new Map<stri
 /** Joins the metrics of one name that a single process printed, as repetitions within one run. */
 export function asOneRun(path: string, metrics: Metric[]): Metric[] {
   return [...mergeRuns(path, metrics).values()].map((metric) => ({ ...metric, runs: [metric.runs.flat()] }));
+}
+
+/** For output whose last line is unfinished. */
+export function stopsIn(path: string, line: string): Notice {
+  return noticeOf("cut-short", path, text(`it stops in the middle of "${line}"`, `在 "${line}" 中途结束`));
 }

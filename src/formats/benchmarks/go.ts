@@ -3,7 +3,7 @@
 import type { Better, Metric } from "../../model/benchmarks.js";
 import { FileError, type Notice, noticeOf } from "../../model/errors.js";
 import { text } from "../../model/text.js";
-import { asOneRun, type Format, measurement } from "./format.js";
+import { asOneRun, type Format, measurement, stopsIn } from "./format.js";
 import { cachedScales, metricOf } from "./units.js";
 
 const RESULT = /^Benchmark\S*\s+\d+\s+\S+\s+\S/;
@@ -51,8 +51,7 @@ export const go: Format<string[]> = {
       if (PROCESS_EDGE.test(line)) processes.push([]);
     });
     const last = lines.findLast(Boolean) ?? "";
-    if (UNFINISHED.test(last))
-      failures.push(noticeOf("cut-short", path, text(`it stops in the middle of "${last}"`, `在 "${last}" 中途结束`)));
+    if (UNFINISHED.test(last)) failures.push(stopsIn(path, last));
     const metrics = processes.flatMap((printed) => asOneRun(path, printed));
     for (const { benchmark } of metrics) unread.delete(benchmark);
     for (const line of unread.values()) {
