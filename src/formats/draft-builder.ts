@@ -65,10 +65,15 @@ export class DraftBuilder {
   stream(id: number, device = 0, label: number | string = id): number {
     let index = this.streams.get(id);
     if (index === undefined) {
-      index = this.profile.streams.push({ name: nameOf("stream", label), device }) - 1;
+      index = this.addStream(device, label);
       this.streams.set(id, index);
     }
     return index;
+  }
+
+  /** Always a new one, for readers whose ids repeat across processes or GPUs. */
+  addStream(device: number, label: number | string): number {
+    return this.profile.streams.push({ name: nameOf("stream", label), device }) - 1;
   }
 
   private admits(startNs: number, durationNs: number): boolean {

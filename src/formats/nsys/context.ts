@@ -55,7 +55,7 @@ export interface NsysContext {
 export function streamOf({ builder }: NsysContext, { device, streams }: Target, stream: number): number {
   let index = streams.get(stream);
   if (index === undefined) {
-    index = builder.stream(builder.profile.streams.length, device, stream || 0);
+    index = builder.addStream(device, stream || 0);
     streams.set(stream, index);
   }
   return index;

@@ -86,11 +86,11 @@ function addDeviceEvents(
   device: number,
   launches: IdIndex,
 ): void {
-  const { strings, streams } = builder.profile;
+  const { strings } = builder.profile;
   // Each process numbers its streams by itself, and has a stream 0 on each GPU.
   const known = new Map<number, number>();
   function streamOf(id: number): number {
-    if (!known.has(id)) known.set(id, builder.stream(streams.length, device, id < 0 ? `queue ${-1 - id}` : id));
+    if (!known.has(id)) known.set(id, builder.addStream(device, id < 0 ? `queue ${-1 - id}` : id));
     return known.get(id) as number;
   }
   // Without the calls that order streams, the few hardware queues say more about what ran after what.

@@ -52,7 +52,7 @@ function readGpu(builder: DraftBuilder, clock: Clock, device: Device, launches: 
   );
   for (const line of workLines(device)) {
     if (line.eventCount === 0) continue;
-    const stream = builder.stream(builder.profile.streams.length, device.number, line.id);
+    const stream = builder.addStream(device.number, line.id);
     clock.forEach(plane, line, ({ type: { name }, stats }, startNs, durationNs) => {
       const id = strings.intern(name);
       const kind = kindOf(id);
