@@ -8,7 +8,7 @@ import { stepsOf } from "./steps.js";
 function queuedRowsOf(facts: Facts): number[] {
   const { startNs, durationNs } = facts.profile.device;
   const [first] = facts.of(stepsOf).steady;
-  const issuedNs = facts.of(issueTimesOf);
+  const issuedNs = facts.whole.of(issueTimesOf);
   return rowsWhere(
     lowerBound(startNs, first.device.startNs),
     (row) => issuedNs[row] < first.startNs && startNs[row] + durationNs[row] > first.startNs,

@@ -59,7 +59,7 @@ function signsOf(facts: Facts, passes: Opening[]): Signs[] {
       signs[placeOf(host.startNs[row] + host.durationNs[row] / 2)]?.framed.add(kind as PassKind);
   }
   const onDevice = device.length > 0;
-  const [events, askedNs] = onDevice ? [device, facts.of(issueTimesOf)] : [host, host.startNs];
+  const [events, askedNs] = onDevice ? [device, facts.whole.of(issueTimesOf)] : [host, host.startNs];
   const [families, roles] = [namedFamiliesOf(facts), roleColumn(facts)];
   const phaseOf = strings.memo(ruleFinder(kernelRules, "phase"));
   for (let row = 0; row < events.length; row++) {

@@ -87,7 +87,7 @@ interface Asked {
 
 function askedOf(facts: Facts): Asked {
   const { device, host } = facts.profile;
-  const askedNs = device.length > 0 ? facts.of(issueTimesOf) : host.startNs;
+  const askedNs = device.length > 0 ? facts.whole.of(issueTimesOf) : host.startNs;
   const rows = rowsWhere(askedNs.length, (row) =>
     device.length > 0 ? Number.isFinite(askedNs[row]) : host.kind[row] === HostKind.Operator,
   ).sort((a, b) => askedNs[a] - askedNs[b]);
@@ -134,7 +134,7 @@ function doneTimes(facts: Facts, passes: Opening[]): number[] {
   const { device } = facts.profile;
   if (device.length === 0 || !facts.of(isLinkedOf)) return passes.map(({ endNs }) => endNs);
   const startsNs = passes.map(({ startNs }) => startNs);
-  const issuedNs = facts.of(issueTimesOf);
+  const issuedNs = facts.whole.of(issueTimesOf);
   const doneNs = passes.map(() => -Infinity);
   for (let row = 0; row < device.length; row++) {
     const at = lowerBound(startsNs, issuedNs[row] + 0.5) - 1;

@@ -42,7 +42,7 @@ function workRows(facts: Facts, ofAllGpus: boolean): number[] {
     if (!gpus.has(streams[stream].device)) isMain[stream] = 1;
     gpus.add(streams[stream].device);
   }
-  const issuedNs = facts.of(issueTimesOf);
+  const issuedNs = facts.whole.of(issueTimesOf);
   return rowsWhere(
     device.length,
     (row) =>
@@ -71,7 +71,7 @@ export function sequenceOf(facts: Facts, ofAllGpus: boolean): Sequence {
   const { host, device } = profile;
   const [work, turns] = [workRows(facts, ofAllGpus), turnRows(facts)];
   const onDevice = device.length > 0;
-  const askedNs = onDevice ? facts.of(issueTimesOf) : host.startNs;
+  const askedNs = onDevice ? facts.whole.of(issueTimesOf) : host.startNs;
   const hostRoles = roleColumn(facts);
   const length = work.length + turns.length;
   const [names, roles, rows] = [new Uint32Array(length), new Uint8Array(length), new Int32Array(length)];

@@ -59,7 +59,7 @@ interface DeviceWork {
 /** The device rows that the steps ask for, and those still queued when they begin; and when each joins the graph. */
 function deviceWork(facts: Facts, steps: Step[]): DeviceWork {
   const { device, host, streams } = facts.profile;
-  const issuedNs = facts.of(issueTimesOf);
+  const issuedNs = facts.whole.of(issueTimesOf);
   const last = steps[steps.length - 1];
   const [fromNs, toNs] = [steps[0].startNs, last.endNs];
   // A trace that stands for a step ends where its records do.
