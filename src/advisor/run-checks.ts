@@ -122,7 +122,8 @@ function priceNs({ edit, jobEdit, savingNs }: Problem, context: Context | JobCon
 /** None for a fix that the profiler does not flatter. */
 function unprofiledPriceNs({ edit, sparesOperators }: Problem, context: Context | JobContext): number[] {
   if (!edit || !sparesOperators || "job" in context) return [];
-  return [context.facts.of(replayOf).savingNs(unprofiled(context.facts, edit)) ?? []].flat();
+  const savingNs = context.facts.of(replayOf).savingNs(unprofiled(context.facts, edit));
+  return savingNs === null ? [] : [savingNs];
 }
 
 function priced(check: AnyCheck, problem: Problem, context: Context | JobContext, ownRank: number | null): Priced {
